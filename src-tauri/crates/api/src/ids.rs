@@ -1,0 +1,43 @@
+//! Each kind of id is its own type, so that swapping two does not compile.
+
+macro_rules! ids {
+    ($($(#[$meta:meta])* $name:ident = $prefix:literal;)+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        pub struct $name(pub String);
+
+        impl $name {
+            pub fn fresh() -> Self {
+                // The two halves hold the UUID's fixed bits in different places, so their XOR is fully random.
+                let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
+                Self(format!("{}{:016x}", $prefix, high ^ low))
+            }
+
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(&self.0)
+            }
+        }
+    )+};
+}
+
+ids! {
+    /// It has no prefix, so that its first few characters name a session on the command line.
+    SessionKey = "";
+    /// One turn: a message to the agent and all that it does in answer.
+    RunId = "turn_";
+    ApprovalId = "ask_";
+    ImageId = "img_";
+    WorktreeId = "wt_";
+}
+
+/// Grows with each transcript item, across all sessions.
+pub type ItemId = i64;
+/// Grows by one with each event.
+pub type Seq = i64;

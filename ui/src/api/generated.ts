@@ -1,0 +1,483 @@
+// Generated from src-tauri/crates/api by `npm run generate`. Do not edit.
+
+export interface Methods {
+  /** Says which engine is answering. */
+  "engine.status": { params: EngineStatus; result: EngineStatusResult };
+  /** Stops the agents and then the engine. Turns under way become `interrupted`. */
+  "engine.shutdown": { params: EngineShutdown; result: Empty };
+  /** Everything that a window needs to draw itself, as of one sequence number. */
+  "engine.snapshot": { params: EngineSnapshot; result: Snapshot };
+  /** Checks the store, git, the settings and the agents. */
+  "engine.doctor": { params: EngineDoctor; result: DoctorReport };
+  /** Sends every event after `after` (default: now) on this connection, replacing any earlier subscription. When those events are no longer kept, `events.reset` comes first. */
+  "events.subscribe": { params: EventsSubscribe; result: Subscribed };
+  /** The user's settings, with defaults filled in. */
+  "settings.get": { params: SettingsGet; result: Settings };
+  /** Changes the given settings in `config.toml`, keeping its comments. */
+  "settings.set": { params: SettingsSet; result: Settings };
+  /** Asks the desktop app, if one is running, to show its window. */
+  "window.show": { params: WindowShow; result: WindowShown };
+  /** Says that this connection has a window, for as long as it stays open. */
+  "window.attach": { params: WindowAttach; result: Empty };
+  /** The latest 200 notices, oldest first. The window shows each new one as a toast. */
+  "notices.list": { params: NoticesList; result: Notices };
+  /** The built-in and configured agents, and whether each can be started. */
+  "agents.list": { params: AgentsList; result: Agents };
+  /** Installs a built-in agent from its maker's npm package into the data directory. `agent.installing` events report progress. */
+  "agents.install": { params: AgentsInstall; result: Agent };
+  /** The projects that sessions have been started in, most recent first. */
+  "projects.list": { params: ProjectsList; result: Projects };
+  /** What is at `cwd`: its branches, what trusting it would allow, and its allow rules. */
+  "projects.inspect": { params: ProjectsInspect; result: ProjectDetails };
+  /** Allows the project's commands, and the agents' own settings and hooks under `cwd`, as they now stand. */
+  "projects.trust": { params: ProjectsTrust; result: Empty };
+  /** Withdraws all trust from the project. */
+  "projects.untrust": { params: ProjectsUntrust; result: Empty };
+  /** Lets agents in every worktree of the project do something without asking. */
+  "projects.addRule": { params: ProjectsAddRule; result: Empty };
+  /** Removes an allow rule. */
+  "projects.removeRule": { params: ProjectsRemoveRule; result: Empty };
+  /** Starts a session and publishes its tab. It answers once the agent is ready and has accepted `message`. A failure gives `start_failed` with `data.stage`, and `data.draftId` names the draft that keeps the prompt. */
+  "sessions.create": { params: SessionsCreate; result: SessionCreated };
+  /** The live sessions, or the archived ones, oldest first. */
+  "sessions.list": { params: SessionsList; result: Sessions };
+  /** Changes a session's title, model or permission mode. */
+  "sessions.update": { params: SessionsUpdate; result: Session };
+  /** Clears `unread`. */
+  "sessions.markRead": { params: SessionsMarkRead; result: Empty };
+  /** Ends the turn, the agent's process and all that it started. The next message resumes it. */
+  "sessions.stop": { params: SessionsStop; result: Empty };
+  /** Stops a session and archives it with its worktree. `sessions.restore` undoes it. */
+  "sessions.delete": { params: SessionsDelete; result: SessionDeleted };
+  /** Brings back a deleted session, with its worktree and tab. */
+  "sessions.restore": { params: SessionsRestore; result: Session };
+  /** The visible tabs, in order. */
+  "tabs.list": { params: TabsList; result: Tabs };
+  /** Shows a session's tab, last unless it is already open, and selects it. */
+  "tabs.open": { params: TabsOpen; result: Empty };
+  /** Hides a tab. Its session goes on. */
+  "tabs.close": { params: TabsClose; result: Empty };
+  /** Selects an open tab, or with no `sessionKey` the new-session box. */
+  "tabs.select": { params: TabsSelect; result: Empty };
+  /** Every unsent text, oldest first. */
+  "drafts.list": { params: DraftsList; result: Drafts };
+  /** Stores a draft. One with no text and no images is removed. */
+  "drafts.set": { params: DraftsSet; result: Empty };
+  /** Stores a PNG, JPEG, GIF or WebP image of at most 20 MiB, for a draft or a message to refer to. */
+  "images.add": { params: ImagesAdd; result: ImageAdded };
+  /** A stored image. */
+  "images.get": { params: ImagesGet; result: Image };
+  /** Stores a message of at most 4 MiB, and sends it or queues it behind the turn under way. The same `idempotencyKey` gives the same `runId` and sends nothing. */
+  "chat.send": { params: ChatSend; result: Sent };
+  /** Asks the agent to carry on after a turn that was interrupted or failed, ahead of the queue. */
+  "chat.continue": { params: ChatContinue; result: Sent };
+  /** Waits for a turn to end. */
+  "agent.wait": { params: AgentWait; result: Waited };
+  /** Interrupts the turn under way. Queued messages wait for the next `chat.send` or `queue.send`. */
+  "chat.abort": { params: ChatAbort; result: Empty };
+  /** The newest page of the transcript before `before`, oldest first. `limit` is 100 by default, 1,000 at most. */
+  "chat.history": { params: ChatHistory; result: History };
+  /** Up to 256 KiB of an item's text, from a byte offset. */
+  "chat.itemText": { params: ChatItemText; result: ItemText };
+  /** A session's queue, and what its agent offers. */
+  "chat.state": { params: ChatState; result: ChatStateResult };
+  /** Rewrites a message that is still queued. */
+  "queue.edit": { params: QueueEdit; result: Empty };
+  /** Withdraws a queued message, whose turn ends as `aborted`. */
+  "queue.remove": { params: QueueRemove; result: Empty };
+  /** Sends a queued message now: into the turn under way if the agent can be steered, or else first in line. */
+  "queue.send": { params: QueueSend; result: Empty };
+  /** Every approval and question that waits for the user, oldest first. */
+  "approvals.list": { params: ApprovalsList; result: Approvals };
+  /** Answers one. `always` also adds its `rule` to the project. */
+  "approvals.answer": { params: ApprovalsAnswer; result: Empty };
+  /** Makes a worktree that no session owns. It answers once every file is there. */
+  "worktrees.create": { params: WorktreesCreate; result: Worktree };
+  /** Every worktree, archived ones too. */
+  "worktrees.list": { params: WorktreesList; result: Worktrees };
+}
+
+export type Activity = { text: string, until?: number, };
+
+export type Agent = { id: string, name: string, available: boolean, version?: string, problem?: string,
+/** The npm package that `agents.install` would install. */
+package?: string,
+/** As the agent last reported them; empty before its first session. */
+models: Array<Model>, };
+
+export type AgentFile = { path: string, trusted: boolean, };
+
+/** What a session's agent offers, as it last reported. */
+export type AgentOptions = { models: Array<Model>,
+/** The model that it uses when the session names none. */
+defaultModel?: string, commands: Array<SlashCommand>, canSteer: boolean, takesImages: boolean, };
+
+export type AgentWait = { runId: RunId,
+/** Without it, the wait has no limit. */
+timeoutMs?: number, };
+
+export type Agents = { agents: Array<Agent>, };
+
+export type AgentsInstall = { id: string, };
+
+export type AgentsList = {
+/** `false` leaves out `version`, which costs a run of each program the first time. */
+versions?: boolean, };
+
+export type AllowRule = { "type": "command", command: string, }
+| { "type": "tool", name: string, };
+
+export type ApiError = { code: Code, message: string,
+/** `nextSteps`, a list of strings, says how to recover. */
+data?: { nextSteps?: string[]; [field: string]: unknown }, };
+
+export type Approval = { id: ApprovalId, sessionKey: SessionKey, runId?: RunId, request: ApprovalRequest,
+/** What `always` would add; without it, `always` allows only this once. */
+rule?: AllowRule,
+/** Absent while it waits. */
+outcome?: ApprovalOutcome, answers?: Array<Array<string>>, };
+
+export type ApprovalId = string;
+
+export type ApprovalOutcome = "allowed" | "always" | "denied" | "withdrawn";
+
+export type ApprovalRequest = { "type": "command", command: string, reason?: string, }
+| { "type": "edit", paths: Array<string>, diffs: Array<FileDiff>, }
+| { "type": "tool", name: string, detail: string, }
+| { "type": "plan", plan: string, }
+| { "type": "questions", questions: Array<Question>, };
+
+export type Approvals = { approvals: Array<Approval>, };
+
+export type ApprovalsAnswer = { id: ApprovalId, decision: Decision,
+/** For questions, with `allow`: one list of labels or free text for each, in order. */
+answers?: Array<Array<string>>, };
+
+export type ApprovalsList = Record<symbol, never>;
+
+export type ChatAbort = { sessionKey: SessionKey, };
+
+export type ChatContinue = { sessionKey: SessionKey, };
+
+export type ChatHistory = { sessionKey: SessionKey, before?: number, limit?: number, };
+
+export type ChatItemText = { itemId: number, offset?: number, };
+
+export type ChatSend = { sessionKey: SessionKey, message: string, images?: Array<ImageId>, idempotencyKey?: string,
+/** `false` means no desktop notification. */
+deliver?: boolean,
+/** `true` adds the message to the turn under way, if the agent can be steered. */
+steer?: boolean,
+/** The draft that `message` came from, removed in the same commit that stores the message. */
+draftId?: string, };
+
+export type ChatState = { sessionKey: SessionKey, };
+
+export type ChatStateResult = { queue: Array<QueuedMessage>, options: AgentOptions, seq: number, };
+
+export type Check = { name: string, status: CheckStatus, detail: string, nextSteps: Array<string>, };
+
+export type CheckStatus = "ok" | "warning" | "failed";
+
+/** What a program branches on. */
+export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "engine_unavailable" | "runtime_error";
+
+export type Decision = "allow" | "always" | "deny";
+
+export type DoctorReport = { checks: Array<Check>, };
+
+export type Draft = {
+/** A session's key for its composer, `new` for the new-session box, `quick` for the tray's prompt window. */
+id: string, text: string, images: Array<ImageId>,
+/** Present when this is the prompt of a start that failed or was cut off. */
+failedStart?: FailedStart, };
+
+export type Drafts = { drafts: Array<Draft>, };
+
+export type DraftsList = Record<symbol, never>;
+
+export type DraftsSet = { id: string, text: string, images?: Array<ImageId>, };
+
+export type Empty = Record<symbol, never>;
+
+export type EngineDoctor = Record<symbol, never>;
+
+export type EngineShutdown = Record<symbol, never>;
+
+export type EngineSnapshot = Record<symbol, never>;
+
+export type EngineStatus = Record<symbol, never>;
+
+export type EngineStatusResult = { version: string, pid: number, };
+
+/** On the wire each event also has `seq`, which grows by one. */
+export type Event = { "event": "events.reset", "data": Record<symbol, never> }
+| { "event": "session.changed", "data": { session: Session, } }
+| { "event": "session.closed", "data": { sessionKey: SessionKey, } }
+| { "event": "session.options", "data": { sessionKey: SessionKey, options: AgentOptions, } }
+| { "event": "session.attention", "data": { sessionKey: SessionKey, title: string, message: string, } }
+| { "event": "tab.published", "data": { sessionKey: SessionKey, } }
+| { "event": "tab.hidden", "data": { sessionKey: SessionKey, } }
+| { "event": "tab.retired", "data": { sessionKey: SessionKey, } }
+| { "event": "tab.selected", "data": { sessionKey?: SessionKey, } }
+| { "event": "draft.changed", "data": { draft: Draft, } }
+| { "event": "draft.removed", "data": { id: string, } }
+| { "event": "item.changed", "data": { sessionKey: SessionKey, item: Item, } }
+| { "event": "item.appended", "data": { sessionKey: SessionKey, itemId: number, text: string, textBytes?: number, } }
+| { "event": "queue.changed", "data": { sessionKey: SessionKey, queue: Array<QueuedMessage>, } }
+| { "event": "turn.started", "data": { sessionKey: SessionKey, runId: RunId, } }
+| { "event": "turn.ended", "data": { sessionKey: SessionKey, runId: RunId, status: TurnStatus, problem?: Problem, } }
+| { "event": "approval.asked", "data": { approval: Approval, } }
+| { "event": "approval.settled", "data": { sessionKey: SessionKey, id: ApprovalId, } }
+| { "event": "notice.posted", "data": { notice: Notice, } }
+| { "event": "project.changed", "data": { project: Project, } }
+| { "event": "agent.installing", "data": { id: string, message: string, } }
+| { "event": "window.requested", "data": Record<symbol, never> } | WorktreeEvent;
+
+export type EventsSubscribe = { after?: number, };
+
+export type FailedStart = { agentId: string, cwd: string, stage: StartStage, problem: Problem, };
+
+export type FileDiff = { path: string,
+/** Unified hunks, each starting with an `@@` line, with no file header. */
+patch: string, added: number, removed: number,
+/** The patch is only the start of the change; the counts are whole. */
+truncated: boolean, };
+
+export type History = { items: Array<Item>,
+/** There are older items. */
+more: boolean,
+/** The items include every event up to this one, and no later one. */
+seq: number, };
+
+export type Image = { mediaType: string,
+/** Base64. */
+data: string, };
+
+export type ImageAdded = { id: ImageId, };
+
+export type ImageId = string;
+
+export type ImagesAdd = {
+/** Base64. */
+data: string, };
+
+export type ImagesGet = { id: ImageId, };
+
+export type Item = { id: number, kind: ItemKind, runId?: RunId,
+/** The message, or a tool's output. Long text is cut short: see `textBytes`. */
+text?: string,
+/** The whole text's size, present when `text` is only its start. `chat.itemText` has the rest. */
+textBytes?: number, createdAt: number, images?: Array<ImageId>, tool?: ToolCall, plan?: Array<PlanStep>, approval?: Approval, notice?: ItemNotice, };
+
+export type ItemKind = "user" | "assistant" | "thinking" | "tool" | "plan" | "approval" | "notice";
+
+export type ItemNotice = { title: string, variant: Variant, action?: NoticeAction,
+/** The text is the JSON of an event that Coppice does not know. */
+raw: boolean, };
+
+export type ItemText = { text: string,
+/** The offset of the rest, if there is more. */
+next?: number, };
+
+export type Model = { id: string, name: string, };
+
+export type Notice = { title: string, message: string, variant: Variant, sessionKey?: SessionKey, action?: NoticeAction, createdAt: number, };
+
+/** The next step that a notice offers as a button. */
+export type NoticeAction = { "type": "trust", cwd: string, }
+| { "type": "continue" }
+| { "type": "repair", worktreeId: WorktreeId, }
+| { "type": "command", command: string, };
+
+export type Notices = { notices: Array<Notice>, };
+
+export type NoticesList = Record<symbol, never>;
+
+export type OwnerKind = "session" | "manual";
+
+export type PermissionMode = "plan" | "ask" | "edit" | "full";
+
+export type PlanStep = { text: string, status: StepStatus, };
+
+/** A cause and what to do about it, as stored on a record. */
+export type Problem = { message: string, nextSteps: Array<string>, };
+
+/** A project, with the choices of its latest session. */
+export type Project = { root: string, name: string, usedAt: number, agentId: string, worktree: boolean, baseRef?: string, model?: string, permissionMode: PermissionMode, };
+
+export type ProjectDetails = { root: string, name: string,
+/** Only a `repository` can have worktrees. */
+kind: ProjectKind,
+/** What is checked out at `cwd`; absent on a detached HEAD. */
+branch?: string, branches: Array<string>,
+/** From `.coppice/config.toml`, by name. */
+commands: { [key in string]: string },
+/** The agents' own settings and hooks under `cwd`. */
+agentFiles: Array<AgentFile>,
+/** The project is trusted, and nothing above has changed since. */
+trusted: boolean, rules: Array<AllowRule>, };
+
+export type ProjectKind = "repository" | "no_commits" | "folder";
+
+export type Projects = { projects: Array<Project>, };
+
+export type ProjectsAddRule = { cwd: string, rule: AllowRule, };
+
+export type ProjectsInspect = { cwd: string, };
+
+export type ProjectsList = Record<symbol, never>;
+
+export type ProjectsRemoveRule = { cwd: string, rule: AllowRule, };
+
+export type ProjectsTrust = { cwd: string, };
+
+export type ProjectsUntrust = { cwd: string, };
+
+/** The user may also answer in their own words. */
+export type Question = { text: string, header?: string, multiple: boolean, options: Array<QuestionOption>, };
+
+export type QuestionOption = { label: string, description?: string, };
+
+export type QueueEdit = { runId: RunId, message: string, };
+
+export type QueueRemove = { runId: RunId, };
+
+export type QueueSend = { runId: RunId, };
+
+export type QueuedMessage = { runId: RunId, message: string, images: Array<ImageId>, };
+
+/** One turn: a message to the agent and all that it does in answer. */
+export type RunId = string;
+
+export type SendStatus = "started" | "queued";
+
+export type Sent = { runId: RunId, status: SendStatus, };
+
+export type Session = { key: SessionKey, agentId: string, title: string, status: SessionStatus, spawnedCwd: string, worktree?: SessionWorktree, projectRoot: string, parentKey?: SessionKey, model?: string, permissionMode: PermissionMode,
+/** What is being waited for, such as "Starting Claude" or a rate limit. */
+activity?: Activity,
+/** Why the status is `failed`. */
+problem?: Problem,
+/** A turn has ended since `sessions.markRead`. */
+unread: boolean, usage: Usage, createdAt: number, updatedAt: number, archivedAt?: number, };
+
+export type SessionCreated = { key: SessionKey, entry: SessionEntry, worktree?: WorktreePlace, runId?: RunId, };
+
+export type SessionDeleted = { deleted: boolean, worktreePreserved?: WorktreePlace, preservedReason?: string,
+/** Rebuildable folders, such as `node_modules`, that the archive need not keep. */
+dropped?: Array<string>, };
+
+export type SessionEntry = { spawnedCwd: string, worktree?: SessionWorktree, };
+
+/** It has no prefix, so that its first few characters name a session on the command line. */
+export type SessionKey = string;
+
+export type SessionStatus = "starting" | "idle" | "working" | "waiting" | "failed";
+
+export type SessionWorktree = { id: WorktreeId, branch: string, repoRoot: string, };
+
+export type Sessions = { sessions: Array<Session>, };
+
+export type SessionsCreate = { agentId: string, cwd: string,
+/** Default `true`; `false` works in `cwd` itself. */
+worktree?: boolean, worktreeName?: string, worktreeBaseRef?: string,
+/** Work on this existing branch instead of a new one. */
+worktreeBranch?: string,
+/** The session that this one is part of, and is deleted and restored with. */
+parentKey?: SessionKey, title?: string, message?: string, images?: Array<ImageId>, model?: string, permissionMode?: PermissionMode,
+/** `true` selects the new tab as it is published. */
+select?: boolean,
+/** `false` means no desktop notification for the first turn. */
+deliver?: boolean,
+/** The draft that `message` came from, removed in the same commit that stores the message. */
+draftId?: string, };
+
+export type SessionsDelete = { key: SessionKey, };
+
+export type SessionsList = { agentId?: string, archived?: boolean, };
+
+export type SessionsMarkRead = { key: SessionKey, };
+
+export type SessionsRestore = { key: SessionKey, };
+
+export type SessionsStop = { key: SessionKey, };
+
+export type SessionsUpdate = { key: SessionKey, title?: string, model?: string, permissionMode?: PermissionMode, };
+
+export type Settings = { path: string,
+/** For a session that names none. */
+permissionMode: PermissionMode,
+/** How long an idle agent's process is kept. */
+idleSeconds: number, notifications: boolean,
+/** A mistake in the file. Until it is mended these values are the defaults, and no agent starts. */
+problem?: Problem, };
+
+export type SettingsGet = Record<symbol, never>;
+
+export type SettingsSet = { permissionMode?: PermissionMode, idleSeconds?: number, notifications?: boolean, };
+
+export type SlashCommand = {
+/** Without the slash. */
+name: string, description: string, };
+
+export type Snapshot = { seq: number, sessions: Array<Session>, tabs: Array<Tab>, selected?: SessionKey, drafts: Array<Draft>, approvals: Array<Approval>, projects: Array<Project>, };
+
+export type StartStage = "worktree_create" | "terminal_create" | "setup_start" | "agent_readiness" | "authority" | "dispatch_input";
+
+export type StepStatus = "pending" | "in_progress" | "completed";
+
+export type Subscribed = { seq: number, };
+
+export type Tab = { sessionKey: SessionKey, };
+
+export type Tabs = { tabs: Array<Tab>, selected?: SessionKey, };
+
+export type TabsClose = { sessionKey: SessionKey, };
+
+export type TabsList = Record<symbol, never>;
+
+export type TabsOpen = { sessionKey: SessionKey, };
+
+export type TabsSelect = { sessionKey?: SessionKey, };
+
+export type ToolCall = { kind: ToolKind,
+/** One line: the command, the path, the query or the tool's name. */
+title: string, status: ToolStatus,
+/** The arguments, where the title does not say it all. */
+input?: string, exitCode?: number, diffs: Array<FileDiff>, };
+
+export type ToolKind = "read" | "edit" | "execute" | "search" | "fetch" | "agent" | "other";
+
+export type ToolStatus = "running" | "completed" | "failed" | "cancelled";
+
+export type TurnStatus = "ok" | "error" | "aborted" | "interrupted" | "timeout";
+
+/** Totals over the session, except the context figures, which are the latest. */
+export type Usage = { inputTokens: number, outputTokens: number,
+/** Absent for an agent that reports none. */
+costUsd?: number, contextTokens?: number, contextWindow?: number, };
+
+export type Variant = "info" | "success" | "warning" | "error";
+
+export type Waited = { status: TurnStatus, problem?: Problem, };
+
+export type WindowAttach = Record<symbol, never>;
+
+export type WindowShow = Record<symbol, never>;
+
+export type WindowShown = { shown: boolean, };
+
+export type Worktree = { id: WorktreeId, name: string, path: string, branch: string, baseRef: string, repoRoot: string, repoFingerprint: string, ownerKind: OwnerKind, ownerId?: string, createdAt: number, removedAt?: number, snapshotRef?: string, };
+
+export type WorktreeEvent = { "event": "worktree.changed", "data": { worktree: Worktree, } };
+
+export type WorktreeId = string;
+
+export type WorktreePlace = { id: WorktreeId, branch: string, path: string, };
+
+export type Worktrees = { worktrees: Array<Worktree>, };
+
+export type WorktreesCreate = { repoRoot: string, name?: string, baseRef?: string, };
+
+export type WorktreesList = Record<symbol, never>;
