@@ -93,8 +93,30 @@ export interface Methods {
   "approvals.answer": { params: ApprovalsAnswer; result: Empty };
   /** Makes a worktree that no session owns. It answers once every file is there. */
   "worktrees.create": { params: WorktreesCreate; result: Worktree };
-  /** Every worktree, archived ones too. */
+  /** Every worktree, archived ones too, oldest first. */
   "worktrees.list": { params: WorktreesList; result: Worktrees };
+  /** Lists a worktree that the user made, so that it can be merged. Coppice never removes its folder. */
+  "worktrees.adopt": { params: WorktreesAdopt; result: Worktree };
+  /** What a new worktree would start from, and how far that is behind its remote as of the last fetch. */
+  "worktrees.base": { params: WorktreesBase; result: Base };
+  /** Archives a worktree exactly as it is, and takes its folder away. `worktrees.restore` undoes it. */
+  "worktrees.remove": { params: WorktreesRemove; result: WorktreeRemoved };
+  /** Brings back an archived worktree, with the same id, path and branch. */
+  "worktrees.restore": { params: WorktreesRestore; result: Worktree };
+  /** Mends a worktree whose folder was deleted or whose repository moved. */
+  "worktrees.repair": { params: WorktreesRepair; result: Worktree };
+  /** The disk that each archived worktree takes, and whether it holds work found nowhere else. */
+  "worktrees.usage": { params: WorktreesUsage; result: ArchiveUsage };
+  /** Destroys an archived worktree for good, with its unmerged work and the branch that Coppice made for it. */
+  "worktrees.purge": { params: WorktreesPurge; result: Empty };
+  /** Archives abandoned worktrees, shrinks archives, and clears leftovers. It also runs by itself. */
+  "worktrees.gc": { params: WorktreesGc; result: Collected };
+  /** What `worktrees.merge` would bring in. It changes nothing. */
+  "worktrees.previewMerge": { params: WorktreesPreviewMerge; result: MergePreview };
+  /** Commits outstanding work, merges it, checks the result, and only then advances the target. Merges into one branch wait their turn. */
+  "worktrees.merge": { params: WorktreesMerge; result: MergeOutcome };
+  /** Takes the worktree's latest merge out of its target again. */
+  "worktrees.undoMerge": { params: WorktreesUndoMerge; result: MergeUndone };
 }
 
 export type Activity = { text: string, until?: number, };
@@ -155,6 +177,18 @@ answers?: Array<Array<string>>, };
 
 export type ApprovalsList = Record<symbol, never>;
 
+export type ArchiveSize = { id: WorktreeId, bytes: number,
+/** It holds uncommitted files or unmerged commits, which a purge would destroy. */
+unique: boolean, };
+
+export type ArchiveUsage = { archives: Array<ArchiveSize>, };
+
+export type Base = { baseRef: string, commit: string,
+/** The remote branch that it follows, such as `origin/main`. */
+upstream?: string,
+/** The number of commits that only `upstream` has. */
+behind: number, };
+
 export type ChatAbort = { sessionKey: SessionKey, };
 
 export type ChatContinue = { sessionKey: SessionKey, };
@@ -181,6 +215,8 @@ export type CheckStatus = "ok" | "warning" | "failed";
 
 /** What a program branches on. */
 export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "engine_unavailable" | "runtime_error";
+
+export type Collected = { removed: Array<WorktreeId>, orphansDeleted: number, snapshotsPruned: number, };
 
 export type Decision = "allow" | "always" | "deny";
 
@@ -238,6 +274,8 @@ export type EventsSubscribe = { after?: number, };
 
 export type FailedStart = { agentId: string, cwd: string, stage: StartStage, problem: Problem, };
 
+export type FileChange = "added" | "modified" | "deleted";
+
 export type FileDiff = { path: string,
 /** Unified hunks, each starting with an `@@` line, with no file header. */
 patch: string, added: number, removed: number,
@@ -279,6 +317,43 @@ raw: boolean, };
 export type ItemText = { text: string,
 /** The offset of the rest, if there is more. */
 next?: number, };
+
+/** A shell command, or whether to run the project's `check`. */
+export type MergeCheck = string | boolean;
+
+export type MergeFile = { path: string, change: FileChange, uncommitted: boolean, };
+
+export type MergeOutcome = { status: MergeStatus, into: string,
+/** Where the target is now. */
+commit?: string,
+/** The files in conflict, or the user's edits that block the merge. */
+files?: Array<string>,
+/** Why it was not merged. */
+reason?: string,
+/** The end of the failed command's output. */
+output?: string, };
+
+export type MergePreview = { into: string,
+/** The number of commits that `into` lacks. */
+commits: number,
+/** Uncommitted new files come first, since the merge commits them. */
+files: Array<MergeFile>,
+/** The project's `check`. */
+check?: string, };
+
+export type MergeStage = "queued" | "committing" | "merging" | "setting_up" | "checking" | "advancing";
+
+export type MergeStatus = "merged" | "conflict" | "check_failed" | "blocked";
+
+export type MergeStrategy = "merge" | "squash" | "rebase";
+
+export type MergeUndone = { into: string, commit: string,
+/** The target had moved on or been pushed, so a new commit reverts the merge. */
+reverted: boolean, };
+
+export type Merged = { into: string,
+/** Where the target was before. */
+previous: string, commit: string, at: number, };
 
 export type Model = { id: string, name: string, };
 
@@ -468,16 +543,66 @@ export type WindowShow = Record<symbol, never>;
 
 export type WindowShown = { shown: boolean, };
 
-export type Worktree = { id: WorktreeId, name: string, path: string, branch: string, baseRef: string, repoRoot: string, repoFingerprint: string, ownerKind: OwnerKind, ownerId?: string, createdAt: number, removedAt?: number, snapshotRef?: string, };
+export type Worktree = { id: WorktreeId, name: string, path: string, branch: string, baseRef: string, repoRoot: string, repoFingerprint: string, ownerKind: OwnerKind, ownerId?: string, createdAt: number, removedAt?: number, snapshotRef?: string,
+/** The user made this worktree, so Coppice never removes it. */
+adopted?: boolean,
+/** `COPPICE_PORT`: the first of ten ports that no other live worktree has. */
+port?: number,
+/** The latest merge, which `worktrees.undoMerge` takes back. */
+merged?: Merged, };
 
-export type WorktreeEvent = { "event": "worktree.changed", "data": { worktree: Worktree, } };
+export type WorktreeEvent = { "event": "worktree.changed", "data": { worktree: Worktree, } }
+| { "event": "worktree.forgotten", "data": { id: WorktreeId, } }
+| { "event": "merge.stage", "data": { id: WorktreeId, into: string, stage: MergeStage, } }
+| { "event": "merge.output", "data": { id: WorktreeId, text: string, } }
+| { "event": "merge.ended", "data": { id: WorktreeId, status?: MergeStatus, } };
 
 export type WorktreeId = string;
 
 export type WorktreePlace = { id: WorktreeId, branch: string, path: string, };
 
+export type WorktreeRemoved = { removed: boolean, snapshotRef?: string, preservedReason?: string,
+/** Rebuildable folders, such as `node_modules`, that the archive need not keep. */
+dropped?: Array<string>, };
+
 export type Worktrees = { worktrees: Array<Worktree>, };
 
-export type WorktreesCreate = { repoRoot: string, name?: string, baseRef?: string, };
+export type WorktreesAdopt = { path: string,
+/** Default: what is checked out in the repository's main checkout. */
+baseRef?: string, };
+
+export type WorktreesBase = { repoRoot: string, baseRef?: string, };
+
+export type WorktreesCreate = { repoRoot: string, name?: string,
+/** Default: what is checked out at `repoRoot`. */
+baseRef?: string,
+/** Open this existing branch instead of making a new one. */
+branch?: string, };
+
+export type WorktreesGc = Record<symbol, never>;
 
 export type WorktreesList = Record<symbol, never>;
+
+export type WorktreesMerge = { id: WorktreeId,
+/** Default: the base branch. */
+into?: string, strategy?: MergeStrategy,
+/** Default: the project's `check`, which must be trusted. */
+check?: MergeCheck,
+/** For the commit of outstanding work, and for a squash. */
+message?: string, };
+
+export type WorktreesPreviewMerge = { id: WorktreeId, into?: string, };
+
+export type WorktreesPurge = { id: WorktreeId, };
+
+export type WorktreesRemove = { id: WorktreeId, };
+
+export type WorktreesRepair = { id: WorktreeId,
+/** Where the repository is now, if it moved. */
+repoRoot?: string, };
+
+export type WorktreesRestore = { id: WorktreeId, };
+
+export type WorktreesUndoMerge = { id: WorktreeId, };
+
+export type WorktreesUsage = Record<symbol, never>;
