@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use macro_rules_attribute::apply;
 
@@ -107,4 +107,9 @@ pub struct ProjectsAddRule {
 pub struct ProjectsRemoveRule {
     pub cwd: PathBuf,
     pub rule: AllowRule,
+}
+
+/// What a project is called: its folder's name.
+pub fn project_name(root: &Path) -> String {
+    root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned()
 }

@@ -68,3 +68,8 @@ pub fn home() -> Result<PathBuf, ApiError> {
     })?;
     std::path::absolute(home).map_err(ApiError::runtime)
 }
+
+pub fn line_too_long() -> ApiError {
+    ApiError::new(Code::LimitExceeded, format!("A request may be at most {} MiB.", MAX_LINE_BYTES >> 20))
+        .next_step("Put large input in a file, and name the file in the message.")
+}

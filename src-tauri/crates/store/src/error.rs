@@ -1,0 +1,62 @@
+use std::sync::Arc;
+
+use coppice_api::{ApiError, Code, ItemId, RunId, SessionKey};
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("Session not found: {0}")]
+    NoSession(SessionKey),
+    #[error("Turn not found: {0}")]
+    NoTurn(RunId),
+    #[error("Transcript item not found: {0}")]
+    NoItem(ItemId),
+    #[error("The database was written by a newer version of Coppice.")]
+    TooNew,
+    #[error("The database failed: {0}")]
+    Database(Arc<dyn std::error::Error + Send + Sync>),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(Arc::new(error))
+    }
+}
+
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Database(Arc::new(error))
+    }
+}
+
+impl From<std::io::Error> for StoreError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Database(Arc::new(error))
+    }
+}
+
+impl From<rusqlite_migration::Error> for StoreError {
+    fn from(error: rusqlite_migration::Error) -> Self {
+        use rusqlite_migration::{Error, MigrationDefinitionError};
+        match error {
+            Error::MigrationDefinition(MigrationDefinitionError::DatabaseTooFarAhead) => Self::TooNew,
+            other => Self::Database(Arc::new(other)),
+        }
+    }
+}
+
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        let (code, next_step) = match error {
+            StoreError::NoSession(_) => (Code::NotFound, "List the sessions with `coppice ls`."),
+            StoreError::NoTurn(_) => (Code::NotFound, "Use the runId that chat.send gave."),
+            StoreError::NoItem(_) => (Code::NotFound, "Use an id that chat.history gave."),
+            StoreError::TooNew => (Code::InvalidState, "Update Coppice."),
+            StoreError::Database(_) => {
+                (Code::RuntimeError, "Check that the data directory is writable and its disk is not full.")
+            }
+        };
+        Self::new(code, error.to_string()).next_step(next_step)
+    }
+}

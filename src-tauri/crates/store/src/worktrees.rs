@@ -1,0 +1,1 @@
+//! Worktree records.
