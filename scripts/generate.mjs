@@ -1,5 +1,4 @@
 // Rewrites the TypeScript types and the method reference from the API's declaration in Rust.
-import { spawnSync } from "node:child_process";
+import { run } from "./shell.mjs";
 
-const env = { ...process.env, UPDATE_GENERATED: "1" };
-process.exitCode = spawnSync("cargo", ["test", "-p", "coppice-api"], { env, stdio: "inherit" }).status ?? 1;
+run(["cargo", "test", "-p", "coppice-api"], { UPDATE_GENERATED: "1" });
