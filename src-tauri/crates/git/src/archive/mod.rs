@@ -1,0 +1,98 @@
+//! An archive is the worktree itself, moved aside: its files to a private folder, and its git folder out of
+//! `worktrees/`. No working file enters git's objects. A snapshot ref keeps alive the objects that it needs.
+
+mod branch;
+mod compact;
+mod rebuildable;
+mod snapshot;
+mod unique;
+
+use std::path::{Path, PathBuf};
+
+pub use snapshot::{Snapshot, Tip};
+
+use crate::command::Run;
+use crate::folders::{self, Census};
+use crate::{Checkout, Error, Repository, Result, blocking};
+
+pub struct Archive {
+    repository: Repository,
+    /// Where the worktree is while it is live.
+    pub live: Checkout,
+    /// Where it is while it is archived.
+    pub aside: Checkout,
+    pub folder: PathBuf,
+    pub snapshot_ref: String,
+}
+
+impl Archive {
+    /// `archives` must be on the same file system as `path`.
+    pub fn new(repository: &Repository, id: &str, path: &Path, archives: &Path) -> Self {
+        let folder = archives.join(id);
+        // It lies as deep as `worktrees/<id>`, so its relative link to the repository still holds.
+        let git_dir = repository.git_dir.join("coppice").join(id);
+        Self {
+            repository: repository.clone(),
+            live: repository.worktree(id, path),
+            aside: repository.beside(git_dir, folder.join("files")),
+            folder,
+            snapshot_ref: format!("refs/coppice/snapshots/{id}"),
+        }
+    }
+
+    pub async fn pin(&self, snapshot: &Snapshot) -> Result<()> {
+        self.repository.git(["update-ref", &self.snapshot_ref, &snapshot.commit]).run().await
+    }
+
+    pub async fn unpin(&self) -> Result<()> {
+        self.repository.git(["update-ref", "-d", &self.snapshot_ref]).run().await
+    }
+
+    /// Takes the worktree out of git's list. Like each move here, it does nothing if it is done already.
+    pub async fn move_git_dir_aside(&self) -> Result<()> {
+        let _registry = self.repository.registry.lock().await;
+        move_once(&self.live.git_dir, &self.aside.git_dir)
+    }
+
+    pub fn move_files_aside(&self) -> Result<()> {
+        move_once(&self.live.path, &self.aside.path)
+    }
+
+    pub fn move_files_back(&self) -> Result<()> {
+        move_once(&self.aside.path, &self.live.path)
+    }
+
+    pub async fn move_git_dir_back(&self) -> Result<()> {
+        let _registry = self.repository.registry.lock().await;
+        move_once(&self.aside.git_dir, &self.live.git_dir)
+    }
+
+    pub async fn disk_bytes(&self) -> Result<u64> {
+        let (files, git_dir) = (self.folder.clone(), self.aside.git_dir.clone());
+        blocking(move || Ok(Census::of(&files)?.disk_bytes + Census::of(&git_dir)?.disk_bytes)).await
+    }
+
+    fn ensure_real(&self) -> Result<()> {
+        match [&self.aside.path, &self.aside.git_dir].into_iter().find(|folder| !folders::is_real(folder)) {
+            Some(folder) if folders::exists(folder) => Err(Error::NotAFolder(folder.clone())),
+            Some(folder) => Err(Error::Refused(format!("{} is missing from the archive.", folder.display()))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn move_once(from: &Path, to: &Path) -> Result<()> {
+    if !folders::exists(from) && folders::is_real(to) {
+        return Ok(());
+    }
+    if folders::exists(from) && !folders::is_real(from) {
+        return Err(Error::NotAFolder(from.to_owned()));
+    }
+    let parent = to.parent().unwrap_or(to);
+    let existing = parent.ancestors().find(|folder| folders::exists(folder)).unwrap_or(parent);
+    if !folders::is_real(existing) {
+        return Err(Error::NotAFolder(existing.to_owned()));
+    }
+    fs_err::create_dir_all(parent)?;
+    Ok(fs_err::rename(from, to)?)
+}

@@ -1,0 +1,113 @@
+use std::ffi::OsStr;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use coppice_process::{Command, Runner};
+use tokio::sync::Mutex;
+
+use crate::command::{PRIVATELY, Run, fields};
+use crate::{Result, folders, platform};
+
+/// A folder of files, and the git folder with its HEAD and index.
+#[derive(Clone)]
+pub struct Checkout {
+    pub(crate) runner: Runner,
+    pub git_dir: PathBuf,
+    pub path: PathBuf,
+}
+
+/// A repository, which is also its main checkout.
+#[derive(Clone)]
+pub struct Repository {
+    main: Checkout,
+    /// Git fails when it lists the worktrees while one is half added, or writes its config twice at once.
+    pub(crate) registry: Arc<Mutex<()>>,
+}
+
+impl Checkout {
+    /// The git folder is named outright, since an agent can edit the `.git` file that points to it.
+    pub(crate) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+        let quiet = [("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")];
+        self.runner.command("git").cwd(&self.path).env("GIT_DIR", &self.git_dir).envs(quiet).args(args)
+    }
+
+    /// Git on another index than the checkout's own.
+    pub(crate) fn git_on(&self, index: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+        self.git(PRIVATELY).env("GIT_INDEX_FILE", index).args(args)
+    }
+
+    pub(crate) fn index(&self) -> PathBuf {
+        self.git_dir.join("index")
+    }
+
+    pub fn beside(&self, git_dir: PathBuf, path: PathBuf) -> Self {
+        Self { runner: self.runner.clone(), git_dir, path }
+    }
+
+    /// The reason given to `git worktree lock`, which may be empty.
+    pub fn lock_reason(&self) -> Option<String> {
+        std::fs::read(self.git_dir.join("locked")).ok().map(|reason| String::from_utf8_lossy(&reason).trim().to_owned())
+    }
+
+    /// The branch that a rebase will return to, and the file that says so.
+    pub(crate) fn rebasing(&self) -> Option<(String, PathBuf)> {
+        ["rebase-merge/head-name", "rebase-apply/head-name"].into_iter().find_map(|name| {
+            let file = self.git_dir.join(name);
+            Some((std::fs::read_to_string(&file).ok()?.trim_end().strip_prefix("refs/heads/")?.to_owned(), file))
+        })
+    }
+}
+
+impl Repository {
+    /// Every value for one repository must share one `registry`.
+    pub fn new(runner: Runner, root: PathBuf, common_dir: PathBuf, registry: Arc<Mutex<()>>) -> Self {
+        Self { main: Checkout { runner, git_dir: common_dir, path: root }, registry }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.git_dir.join("HEAD").is_file() && self.path.is_dir()
+    }
+
+    /// The worktree whose git folder is named `id`.
+    pub fn worktree(&self, id: &str, path: &Path) -> Checkout {
+        self.beside(self.git_dir.join("worktrees").join(id), path.to_owned())
+    }
+
+    /// Every worktree but the main one, whoever made it.
+    pub fn linked(&self) -> impl Iterator<Item = Checkout> {
+        folders::children(&self.git_dir.join("worktrees")).into_iter().filter_map(|git_dir| {
+            let link = std::fs::read(git_dir.join("gitdir")).ok()?;
+            let path = platform::path(link.trim_ascii_end()).parent()?;
+            let path = if path.is_absolute() { path.to_owned() } else { git_dir.join(path).canonicalize().ok()? };
+            Some(self.beside(git_dir, path))
+        })
+    }
+
+    /// The checkouts that are on `branch`, or are rebasing it.
+    pub async fn holders_of(&self, branch: &str) -> Result<Vec<Checkout>> {
+        let _registry = self.registry.lock().await;
+        let listing = self.git(["worktree", "list", "--porcelain", "-z"]).bytes().await?;
+        let wanted = format!("branch refs/heads/{branch}");
+        let (mut listed, mut on_branch) = (Vec::new(), Vec::new());
+        for field in fields(&listing) {
+            listed.extend(field.strip_prefix(b"worktree ").map(platform::path));
+            if field == wanted.as_bytes() {
+                // The main checkout comes first, under a path that git can only guess.
+                on_branch.push(if let [_, .., path] = listed[..] { path } else { self.path.as_path() });
+            }
+        }
+        let holds = |checkout: &Checkout| {
+            on_branch.contains(&checkout.path.as_path()) || checkout.rebasing().is_some_and(|(name, _)| name == branch)
+        };
+        Ok(self.linked().chain([self.main.clone()]).filter(holds).collect())
+    }
+}
+
+impl Deref for Repository {
+    type Target = Checkout;
+
+    fn deref(&self) -> &Checkout {
+        &self.main
+    }
+}

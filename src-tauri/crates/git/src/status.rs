@@ -1,0 +1,57 @@
+//! What differs from HEAD in a checkout. Nothing here takes git's locks.
+
+use std::path::PathBuf;
+
+use crate::command::{Run, fields};
+use crate::{Checkout, Result, platform};
+
+/// One line of `git status --porcelain`.
+pub(crate) struct Change {
+    pub code: [u8; 2],
+    pub path: PathBuf,
+}
+
+impl Change {
+    pub fn is_ignored(&self) -> bool {
+        self.code == *b"!!"
+    }
+
+    pub fn is_unmerged(&self) -> bool {
+        self.code.contains(&b'U') || matches!(&self.code, b"AA" | b"DD")
+    }
+}
+
+impl Checkout {
+    /// Every changed and untracked file, and what is ignored. Changes inside submodules are left out.
+    pub(crate) async fn changes(&self) -> Result<Vec<Change>> {
+        let status = self.git(["-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames"]);
+        let status = status.args(["--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"]);
+        let output = status.env("GIT_WORK_TREE", &self.path).bytes().await?;
+        let change =
+            |line: &[u8]| Some(Change { code: *line.first_chunk()?, path: platform::path(line.get(3..)?).into() });
+        Ok(fields(&output).filter_map(change).collect())
+    }
+
+    /// The files that are neither tracked nor ignored.
+    pub async fn untracked(&self) -> Result<Vec<PathBuf>> {
+        self.git(["ls-files", "-z", "--others", "--exclude-standard"]).paths().await
+    }
+
+    /// The git operation that is waiting to be continued.
+    pub(crate) async fn unfinished(&self) -> Result<Option<&'static str>> {
+        const SIGNS: [(&str, &str); 7] = [
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+            ("BISECT_LOG", "bisect"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+            ("sequencer", "cherry-pick"),
+            ("MERGE_HEAD", "merge"),
+        ];
+        self.read(|repository| {
+            let shows = |sign: &str| repository.path().join(sign).exists() || repository.find_reference(sign).is_ok();
+            Ok(SIGNS.into_iter().find(|(sign, _)| shows(sign)).map(|(_, operation)| operation))
+        })
+        .await
+    }
+}
