@@ -1,0 +1,99 @@
+//! A tool call, which the agent describes a few fields at a time.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use coppice_api::approvals::ApprovalRequest;
+use coppice_api::transcript::{ToolCall, ToolKind, ToolStatus};
+use serde_json::Value;
+
+use crate::json::Lenient;
+use crate::{AgentEvent, diff};
+
+#[derive(Default)]
+pub(super) struct Tool {
+    call: ToolCall,
+    /// The first title, which names the tool where later ones describe its work.
+    name: Option<String>,
+    input: Value,
+    paths: BTreeSet<String>,
+    pub denied: bool,
+}
+
+impl Tool {
+    pub fn update(&mut self, update: &Value, cwd: &Path, interrupted: bool) -> AgentEvent {
+        if let Some(kind) = update["kind"].as_str() {
+            self.call.kind = tool_kind(kind);
+        }
+        if update["rawInput"].pretty().is_some() {
+            self.input = update["rawInput"].clone();
+        }
+        if let Some(title) = self.command().or_else(|| update["title"].some_text()) {
+            self.call.title = diff::shown_path(cwd, &title);
+            self.name.get_or_insert(title);
+        }
+        self.call.input = self.input.pretty().filter(|_| !matches!(self.call.kind, ToolKind::Execute | ToolKind::Edit));
+        self.call.status = match update["status"].text() {
+            "completed" | "failed" if interrupted || self.denied => ToolStatus::Cancelled,
+            "completed" => ToolStatus::Completed,
+            "failed" => ToolStatus::Failed,
+            _ => self.call.status,
+        };
+        let raw = &update["rawOutput"];
+        if let Some(code) = raw["exitCode"].as_i64().or(raw["metadata"]["exit"].as_i64()) {
+            self.call.exit_code = code.try_into().ok();
+        }
+
+        let (diffs, rest): (Vec<_>, Vec<_>) = update["content"].list().iter().partition(|part| part["type"] == "diff");
+        let places = update["locations"].list().iter().chain(diffs.iter().copied());
+        self.paths.extend(places.filter_map(|place| place["path"].some_text()));
+        if !diffs.is_empty() {
+            let compare =
+                |it: &&Value| diff::between(cwd, it["path"].text(), it["oldText"].text(), it["newText"].text());
+            self.call.diffs = diffs.iter().map(compare).collect();
+        }
+        let output = rest.iter().map(|part| content_text(&part["content"])).reduce(|all, next| all + "\n" + &next);
+        AgentEvent::Tool { id: update["toolCallId"].text().to_owned(), call: self.call.clone(), output }
+    }
+
+    fn command(&self) -> Option<String> {
+        self.input["command"].some_text().filter(|_| self.call.kind == ToolKind::Execute)
+    }
+
+    pub fn request(&self, cwd: &Path) -> ApprovalRequest {
+        match self.call.kind {
+            ToolKind::Execute => ApprovalRequest::Command {
+                command: self.command().unwrap_or_else(|| self.call.title.clone()),
+                reason: self.input["description"].some_text(),
+            },
+            ToolKind::Edit if !self.paths.is_empty() => ApprovalRequest::Edit {
+                paths: self.paths.iter().map(|path| cwd.join(path)).collect(),
+                diffs: self.call.diffs.clone(),
+            },
+            _ => ApprovalRequest::Tool {
+                name: self.name.clone().unwrap_or_default(),
+                detail: self.input.pretty().unwrap_or_else(|| self.call.title.clone()),
+            },
+        }
+    }
+}
+
+fn tool_kind(kind: &str) -> ToolKind {
+    match kind {
+        "read" => ToolKind::Read,
+        "edit" | "delete" | "move" => ToolKind::Edit,
+        "execute" => ToolKind::Execute,
+        "search" => ToolKind::Search,
+        "fetch" => ToolKind::Fetch,
+        _ => ToolKind::Other,
+    }
+}
+
+pub(super) fn content_text(content: &Value) -> String {
+    match content["type"].text() {
+        "text" | "" => content["text"].text().to_owned(),
+        "resource" => content["resource"].first_text(&["text", "uri"]).unwrap_or_default(),
+        "resource_link" => content["uri"].text().to_owned(),
+        other => format!("[{other}]"),
+    }
+}

@@ -1,0 +1,69 @@
+//! The agents that Coppice knows without being told.
+
+use std::time::Duration;
+
+use coppice_process::{Command, Runner};
+
+use crate::{Definition, Failure, FailureKind, Protocol};
+
+const PROBE_LIMIT: Duration = Duration::from_secs(30);
+
+/// The files and folders of a repository by which an agent can be made to run code or to ask for less.
+pub const SETTINGS_PATHS: &[&str] = &[
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude/hooks",
+    ".claude/agents",
+    ".claude/commands",
+    ".claude/skills",
+    ".mcp.json",
+    ".codex",
+    "opencode.json",
+    "opencode.jsonc",
+    ".opencode",
+    ".gemini",
+];
+
+pub fn builtin() -> Vec<Definition> {
+    let define = |name: &str, protocol, command: &[&str], package: &str, sign_in: &str| Definition {
+        id: command[0].to_owned(),
+        name: name.to_owned(),
+        protocol,
+        command: command.iter().map(|word| (*word).to_owned()).collect(),
+        env: Vec::new(),
+        package: Some(package.to_owned()),
+        sign_in: Some(sign_in.to_owned()),
+    };
+    vec![
+        define("Claude", Protocol::Claude, &["claude"], "@anthropic-ai/claude-code", "claude auth login"),
+        define("Codex", Protocol::Codex, &["codex"], "@openai/codex", "codex login"),
+        define("opencode", Protocol::Acp, &["opencode", "acp"], "opencode-ai", "opencode auth login"),
+        define("Gemini", Protocol::Acp, &["gemini", "--acp"], "@google/gemini-cli", "gemini"),
+    ]
+}
+
+/// The version that the agent's program reports. `NotStarted` if it cannot be run at all.
+pub async fn probe(runner: &Runner, definition: &Definition) -> Result<String, Failure> {
+    // Away from any repository, whose settings some agents read even for this.
+    let command = definition.to_command(runner)?.arg("--version").cwd("/").supervised();
+    let output = command.timeout(PROBE_LIMIT).output_limit(1 << 20).output().await?;
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let mut words = printed.split_whitespace().map(|word| word.trim_start_matches('v'));
+    match words.find(|word| word.starts_with(|first: char| first.is_ascii_digit()) && word.contains('.')) {
+        Some(version) if output.status.success() => Ok(version.to_owned()),
+        _ => {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            let reason = stderr.trim().lines().next().unwrap_or_default();
+            let message = format!("{} did not report a version ({}). {reason}", definition.name, output.status);
+            Err(Failure::other(message.trim_end()))
+        }
+    }
+}
+
+impl Definition {
+    pub(crate) fn to_command(&self, runner: &Runner) -> Result<Command, Failure> {
+        let empty = || Failure::new(FailureKind::NotStarted, format!("The command of {} is empty.", self.name));
+        let (program, args) = self.command.split_first().ok_or_else(empty)?;
+        Ok(runner.command(program).args(args).envs(self.env.clone()))
+    }
+}
