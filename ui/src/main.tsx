@@ -1,6 +1,27 @@
+import "./styles/base.css";
 import { render } from "preact";
-import { beforeClose, reportReadyOncePainted } from "./api/shell";
+import { beforeClose, reportReadyOncePainted, windowLabel } from "./api/shell";
+import { App } from "./App";
+import { saveDrafts } from "./drafts/drafts";
+import { chooseProject } from "./newSession/picks";
+import { loadPreferences } from "./preferences/preferences";
+import { connect } from "./state/store";
+import { showNoticesAsToasts } from "./toasts/notices";
 
-render(<h1>Coppice</h1>, document.getElementById("root")!);
-beforeClose(async () => {});
-reportReadyOncePainted();
+const SLOW_START_MS = 200;
+
+const quick = windowLabel() === "prompt";
+const project = new URLSearchParams(location.search).get("project");
+const draw = () => render(<App quick={quick} />, document.getElementById("root")!);
+
+// The first frame is the finished window. Only a slow start gets a loading screen before it.
+const slowStart = setTimeout(draw, SLOW_START_MS);
+void Promise.all([connect(), loadPreferences()]).then(() => {
+  clearTimeout(slowStart);
+  draw();
+  reportReadyOncePainted();
+});
+
+if (project) chooseProject(project);
+if (!quick) showNoticesAsToasts();
+beforeClose(saveDrafts);

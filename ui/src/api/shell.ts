@@ -25,3 +25,12 @@ export function reportReadyOncePainted() {
 export function beforeClose(save: () => Promise<unknown>) {
   void listen("flush", () => void save().finally(() => invoke("flushed")));
 }
+
+/** `data` is base64. */
+export type DroppedFile = { name: string; data: string } | { name: string; problem: string };
+
+/** WebKitGTK keeps dropped files from the page, so the desktop program reads them. It returns what stops listening. */
+export function onFilesDropped(listener: (files: DroppedFile[]) => void): () => void {
+  const listening = listen<DroppedFile[]>("dropped", ({ payload }) => listener(payload), { target: windowLabel() });
+  return () => void listening.then((stop) => stop());
+}

@@ -1,0 +1,76 @@
+import { useEffect } from "preact/hooks";
+import { loadAgents } from "./agents/agents";
+import styles from "./App.module.css";
+import { lazy } from "./components/lazy";
+import { Centered, Failed, Loading } from "./components/Placeholder";
+import { SessionView } from "./session/SessionView";
+import { useShortcuts } from "./shortcuts/useShortcuts";
+import { windowShortcuts } from "./shortcuts/windowShortcuts";
+import { Sidebar } from "./sidebar/Sidebar";
+import { connect, connectionProblem, generation, selectedSession } from "./state/store";
+import { closeDialog, dialog, page } from "./state/view";
+import { TabStrip } from "./tabs/TabStrip";
+import { ToastStack } from "./toasts/ToastStack";
+import { loadWorktrees } from "./worktrees/worktrees";
+import { NewSession } from "./newSession/NewSession";
+import { QuickPrompt } from "./newSession/QuickPrompt";
+
+const Settings = lazy(() => import("./settings/Settings").then((module) => module.Settings));
+const Archive = lazy(() => import("./archive/Archive").then((module) => module.Archive));
+const TrustDialog = lazy(() => import("./projects/TrustDialog").then((module) => module.TrustDialog));
+const MergeDialog = lazy(() => import("./merge/MergeDialog").then((module) => module.MergeDialog));
+
+export function App({ quick }: { quick: boolean }) {
+  const problem = connectionProblem.value;
+  const connected = generation.value;
+  useEffect(() => {
+    if (!connected) return;
+    void loadAgents({ versions: false });
+    void loadWorktrees();
+  }, [connected]);
+
+  if (problem || !connected) {
+    return (
+      <Centered>
+        {problem ? (
+          <Failed title="Coppice cannot reach its engine" problem={problem} retry={connect} />
+        ) : (
+          <Loading>Starting Coppice…</Loading>
+        )}
+      </Centered>
+    );
+  }
+  return (
+    <>
+      {quick ? <QuickPrompt /> : <Workspace />}
+      <OpenDialog />
+      <ToastStack />
+    </>
+  );
+}
+
+function Workspace() {
+  useShortcuts(windowShortcuts);
+  return (
+    <div class={styles.workspace}>
+      <Sidebar />
+      <main>
+        <TabStrip />
+        <Content />
+      </main>
+    </div>
+  );
+}
+
+function Content() {
+  if (page.value === "settings") return <Settings />;
+  if (page.value === "archive") return <Archive />;
+  const session = selectedSession.value;
+  return session ? <SessionView key={session.key} session={session} /> : <NewSession />;
+}
+
+function OpenDialog() {
+  const open = dialog.value;
+  if (open?.type === "trust") return <TrustDialog cwd={open.cwd} onClose={closeDialog} />;
+  return open ? <MergeDialog key={open.id} id={open.id} title={open.title} onClose={closeDialog} /> : null;
+}

@@ -1,0 +1,111 @@
+// What the snapshot leaves out of a session: its transcript, queue and options, and the reader's place.
+import { batch, signal } from "@preact/signals";
+import type { VirtualItem } from "@tanstack/virtual-core";
+import { asProblem, call } from "../api/client";
+import type { Sequenced } from "../api/events";
+import type { AgentOptions, Problem, QueuedMessage, SessionKey } from "../api/generated";
+import { generation, onEvents, tabs } from "../state/store";
+import { applyEvents, trimmed, withOlder, type Stretch } from "./items";
+
+const ITEMS_KEPT = 300;
+const CHATS_KEPT = 12;
+
+export class Chat {
+  readonly history = signal<Stretch>();
+  readonly queue = signal<readonly QueuedMessage[]>([]);
+  readonly options = signal<AgentOptions>();
+  readonly problem = signal<Problem>();
+  /** The view stays at the end as items arrive. */
+  readonly following = signal(true);
+  /** The rows that the user has opened. */
+  readonly opened = signal<ReadonlySet<string>>(new Set());
+  place?: { offset: number; measurements: VirtualItem[] };
+
+  private stateSeq = 0;
+  /** The events heard while a page is loading. */
+  private meanwhile?: Sequenced[];
+
+  constructor(
+    readonly sessionKey: SessionKey,
+    readonly generation: number,
+  ) {}
+
+  load() {
+    const { sessionKey } = this;
+    return this.loading(async (meanwhile) => {
+      const [history, state] = await Promise.all([
+        call("chat.history", { sessionKey }),
+        call("chat.state", { sessionKey }),
+      ]);
+      batch(() => {
+        this.history.value = history;
+        this.queue.value = state.queue;
+        this.options.value = state.options;
+        this.stateSeq = state.seq;
+        this.apply(meanwhile);
+      });
+    });
+  }
+
+  loadOlder() {
+    return this.loading(async (meanwhile) => {
+      const page = await call("chat.history", {
+        sessionKey: this.sessionKey,
+        before: this.history.value?.items[0]?.id,
+      });
+      this.history.value = withOlder(this.history.value!, page, meanwhile);
+    });
+  }
+
+  hear(events: Sequenced[]) {
+    this.meanwhile?.push(...events);
+    this.apply(events);
+  }
+
+  private apply(events: Sequenced[]) {
+    if (!this.history.value) return;
+    const history = applyEvents(this.history.value, events);
+    this.history.value = this.following.value && !this.meanwhile ? trimmed(history, ITEMS_KEPT) : history;
+    for (const { event, data, seq } of events) {
+      if (seq <= this.stateSeq) continue;
+      if (event === "queue.changed") this.queue.value = data.queue;
+      if (event === "session.options") this.options.value = data.options;
+    }
+  }
+
+  private async loading(work: (meanwhile: Sequenced[]) => Promise<void>) {
+    if (this.meanwhile) return;
+    this.meanwhile = [];
+    try {
+      await work(this.meanwhile);
+      this.problem.value = undefined;
+    } catch (error) {
+      this.problem.value = asProblem(error);
+    } finally {
+      this.meanwhile = undefined;
+    }
+  }
+}
+
+/** Least recently shown first. */
+const chats = new Map<SessionKey, Chat>();
+
+export function chatOf(sessionKey: SessionKey): Chat {
+  let chat = chats.get(sessionKey);
+  if (chat?.generation !== generation.value) {
+    chat = new Chat(sessionKey, generation.value);
+    void chat.load();
+  }
+  chats.delete(sessionKey);
+  chats.set(sessionKey, chat);
+  // An open tab that is scrolled up keeps its items, since they are its place.
+  for (const [key, old] of [...chats].slice(0, -CHATS_KEPT)) {
+    if (old.following.peek() || !tabs.peek().includes(key)) chats.delete(key);
+  }
+  return chat;
+}
+
+onEvents((events) => {
+  const bySession = Map.groupBy(events, ({ data }) => ("sessionKey" in data ? data.sessionKey : undefined));
+  for (const [key, own] of bySession) chats.get(key ?? "")?.hear(own);
+});

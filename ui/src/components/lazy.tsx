@@ -1,0 +1,13 @@
+import { signal } from "@preact/signals";
+import type { ComponentType, FunctionComponent } from "preact";
+import { reportFailure } from "../toasts/toasts";
+
+/** A component whose code loads on first use, and which shows nothing until then. */
+export function lazy<P extends object>(load: () => Promise<ComponentType<P>>): FunctionComponent<P> {
+  const loaded = signal<ComponentType<P>>();
+  let loading: Promise<unknown> | undefined;
+  return (props) => {
+    loading ??= load().then((found) => (loaded.value = found), reportFailure("Could not load part of the window"));
+    return loaded.value ? <loaded.value {...props} /> : null;
+  };
+}

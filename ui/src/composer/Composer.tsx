@@ -1,0 +1,64 @@
+import { ArrowUp, Square } from "lucide-preact";
+import { agentName, agents } from "../agents/agents";
+import { ModelPicker, ModePicker } from "../agents/Pickers";
+import type { Session } from "../api/generated";
+import type { Chat } from "../chat/chats";
+import { IconButton } from "../components/Button";
+import { draftOf, isBlank } from "../drafts/drafts";
+import { interrupt, updateSession } from "../session/actions";
+import { isBusy } from "../session/attention";
+import { KEYS } from "../shortcuts/keys";
+import { useShortcuts } from "../shortcuts/useShortcuts";
+import { focusPrompt, PromptBox } from "./PromptBox";
+import { sendDraft } from "./send";
+import { UsageMeter } from "./UsageMeter";
+
+export function Composer({ session, chat }: { session: Session; chat: Chat }) {
+  const { key, agentId } = session;
+  const options = chat.options.value;
+  const busy = isBusy(session);
+  const steerable = busy && Boolean(options?.canSteer);
+  const models = options?.models.length
+    ? options.models
+    : (agents.value?.find(({ id }) => id === agentId)?.models ?? []);
+  useShortcuts(busy ? [[KEYS.escape, () => interrupt(key)]] : []);
+
+  function send(steer: boolean) {
+    chat.following.value = true;
+    void sendDraft(key, { steer });
+    focusPrompt();
+  }
+
+  const whileBusy = steerable ? `Queue a message, or steer with ${KEYS.confirm.label}…` : "Queue a message…";
+  return (
+    <PromptBox
+      draftId={key}
+      label="Message"
+      placeholder={busy ? whileBusy : `Message ${agentName(agentId)}…`}
+      rows={1}
+      commands={options?.commands}
+      takesImages={options?.takesImages}
+      onSubmit={(event) => send(steerable && KEYS.confirm.matches(event))}
+    >
+      <ModelPicker
+        models={models}
+        model={session.model ?? options?.defaultModel}
+        onChoose={(model) => updateSession({ key, model })}
+      />
+      <ModePicker mode={session.permissionMode} onChoose={(permissionMode) => updateSession({ key, permissionMode })} />
+      <span class="grow" />
+      <UsageMeter usage={session.usage} />
+      <div class="row">
+        {busy && <IconButton look="plain" icon={Square} label="Interrupt" keys="Esc" onClick={() => interrupt(key)} />}
+        <IconButton
+          look="primary"
+          icon={ArrowUp}
+          label={busy ? "Queue" : "Send"}
+          keys="Enter"
+          disabled={isBlank(draftOf(key))}
+          onClick={() => send(false)}
+        />
+      </div>
+    </PromptBox>
+  );
+}

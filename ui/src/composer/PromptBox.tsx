@@ -1,0 +1,113 @@
+import { ImagePlus } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import type { SlashCommand } from "../api/generated";
+import { onFilesDropped, type DroppedFile } from "../api/shell";
+import { IconButton } from "../components/Button";
+import { lazy } from "../components/lazy";
+import { draftOf, editDraft, isBlank } from "../drafts/drafts";
+import { attach, pastedImages } from "../images/attach";
+import { isComposing } from "../shortcuts/keys";
+import { reportFailure, showToast } from "../toasts/toasts";
+import styles from "./PromptBox.module.css";
+import { useCompletion } from "./useCompletion";
+
+const Images = lazy(() => import("../images/Images").then((module) => module.Images));
+
+/** More than this already fills the box at its tallest. */
+const SIZING_CHARACTERS = 4000;
+
+interface Props {
+  draftId: string;
+  label: string;
+  placeholder: string;
+  /** The height in lines when it is empty. */
+  rows: number;
+  commands?: readonly SlashCommand[];
+  takesImages?: boolean;
+  /** The controls under the text. */
+  children: ComponentChildren;
+  onSubmit(event: KeyboardEvent): void;
+}
+
+export function PromptBox({
+  draftId,
+  label,
+  placeholder,
+  rows,
+  commands = [],
+  takesImages = true,
+  children,
+  onSubmit,
+}: Props) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  const filePicker = useRef<HTMLInputElement>(null);
+  const draft = draftOf(draftId);
+  const setText = (text: string) => editDraft(draftId, { text });
+  const completion = useCompletion(draft.text, commands, setText);
+
+  function add(files: (File | DroppedFile)[]) {
+    if (takesImages) void attach(draftId, files);
+    else if (files.length > 0) showToast({ title: "This agent does not take images", variant: "warning" });
+  }
+
+  useLayoutEffect(() => field.current?.focus(), [draftId]);
+  useEffect(() => onFilesDropped(add), [draftId, takesImages]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (isComposing(event)) return;
+    if (completion.takeKey(event)) return event.preventDefault();
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    if (!isBlank(draftOf(draftId))) onSubmit(event);
+  }
+
+  return (
+    <div class={styles.box} data-prompt>
+      {completion.list}
+      {draft.images.length > 0 && (
+        <div class={styles.attached}>
+          <Images
+            ids={draft.images}
+            onRemove={(gone) => editDraft(draftId, { images: draft.images.filter((id) => id !== gone) })}
+          />
+        </div>
+      )}
+      <div class={styles.field} data-text={draft.text.slice(0, SIZING_CHARACTERS)}>
+        <textarea
+          ref={field}
+          aria-label={label}
+          placeholder={placeholder}
+          rows={rows}
+          value={draft.text}
+          {...completion.attributes}
+          onInput={(event) => setText(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+          onPaste={(event) => pastedImages(event).then(add, reportFailure("Could not paste"))}
+        />
+      </div>
+      <div class={styles.controls}>
+        {takesImages && (
+          <IconButton icon={ImagePlus} label="Attach images" onClick={() => filePicker.current?.click()} />
+        )}
+        {children}
+      </div>
+      <input
+        ref={filePicker}
+        hidden
+        multiple
+        type="file"
+        accept="image/png,image/jpeg,image/gif,image/webp"
+        onChange={({ currentTarget: picker }) => {
+          add([...(picker.files ?? [])]);
+          picker.value = "";
+        }}
+      />
+    </div>
+  );
+}
+
+/** Returns the keyboard to the box, after a control that had it has gone. */
+export function focusPrompt() {
+  document.querySelector<HTMLElement>("[data-prompt] textarea")?.focus();
+}

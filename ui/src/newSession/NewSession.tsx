@@ -1,0 +1,98 @@
+import { useLayoutEffect } from "preact/hooks";
+import { agentName, agents, agentsProblem, installs } from "../agents/agents";
+import type { SessionsCreate } from "../api/generated";
+import { Button } from "../components/Button";
+import { ProblemCallout } from "../components/Callout";
+import { lazy } from "../components/lazy";
+import { Section } from "../components/Page";
+import { Row, Rows } from "../components/Rows";
+import { draftOf, isBlank } from "../drafts/drafts";
+import { count } from "../format/format";
+import { projects } from "../state/store";
+import { openTab, userMoves } from "../tabs/actions";
+import { discard, failedDrafts, retry, retrying, type FailedDraft } from "./failedStarts";
+import styles from "./NewSession.module.css";
+import { chooseProject, picks } from "./picks";
+import { startSession } from "./start";
+import { Starter } from "./Starter";
+
+const AgentList = lazy(() => import("../agents/AgentList").then((module) => module.AgentList));
+
+const HOME = "new";
+
+export function NewSession() {
+  const failed = retrying.value;
+  const draftId = failed?.id ?? HOME;
+  const others = failedDrafts.value.filter((draft) => draft !== failed);
+  const newest = failedDrafts.value.at(-1);
+  useLayoutEffect(() => void (newest && isBlank(draftOf(draftId)) && retry(newest)), [newest?.id]);
+
+  async function start(request: SessionsCreate) {
+    const chosen = picks.value;
+    const movesBefore = userMoves();
+    const { started } = await startSession({ ...request, select: true }, draftId, HOME);
+    if (started && picks.value === chosen) chooseProject(chosen.cwd ?? request.cwd);
+    // Someone who has gone on to another tab is left there, and the sidebar marks the failure.
+    if (!started && userMoves() === movesBefore) openTab();
+  }
+
+  const firstLaunch = projects.value.length === 0;
+  const needsAgent =
+    agentsProblem.value || installs.value.size > 0 || agents.value?.every(({ available }) => !available);
+  return (
+    <section class={styles.page} aria-label="New session">
+      <div>
+        <header>
+          <h1>{firstLaunch ? "Welcome to Coppice" : "New session"}</h1>
+          {firstLaunch && (
+            <p>
+              Choose a repository and describe a task. The agent works in a worktree of its own, so your checkout stays
+              as it is.
+            </p>
+          )}
+        </header>
+        {failed && <FailedStartCallout draft={failed} home={HOME} />}
+        <Starter draftId={draftId} rows={4} startLabel={failed ? "Try again" : "Start"} onStart={start} />
+        {others.length > 0 && <OtherFailedStarts drafts={others} />}
+        {(firstLaunch || needsAgent || failed?.failedStart.stage === "terminal_create") && <AgentList />}
+      </div>
+    </section>
+  );
+}
+
+export function FailedStartCallout({ draft: { id, failedStart }, home }: { draft: FailedDraft; home: string }) {
+  return (
+    <ProblemCallout
+      title={`${agentName(failedStart.agentId)} did not start`}
+      problem={failedStart.problem}
+      actions={
+        <Button small onClick={() => discard(id, home)}>
+          Discard
+        </Button>
+      }
+    />
+  );
+}
+
+function OtherFailedStarts({ drafts }: { drafts: FailedDraft[] }) {
+  return (
+    <Section title="Prompts that did not start">
+      <Rows>
+        {drafts.map((draft) => (
+          <Row
+            key={draft.id}
+            name={<div class="truncate">{draft.text.slice(0, 200) || count(draft.images.length, "image")}</div>}
+            detail={<div class="truncate">{draft.failedStart.problem.message}</div>}
+          >
+            <Button small look="quiet" onClick={() => discard(draft.id, HOME)}>
+              Discard
+            </Button>
+            <Button small onClick={() => retry(draft)}>
+              Open
+            </Button>
+          </Row>
+        ))}
+      </Rows>
+    </Section>
+  );
+}

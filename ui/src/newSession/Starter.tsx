@@ -1,0 +1,80 @@
+import { ArrowUp, Bot } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { agentName, agents } from "../agents/agents";
+import { ModelPicker, ModePicker } from "../agents/Pickers";
+import { call } from "../api/client";
+import type { SessionsCreate } from "../api/generated";
+import { Button } from "../components/Button";
+import { Menu } from "../components/Menu";
+import { useLoad } from "../components/useLoad";
+import { PromptBox } from "../composer/PromptBox";
+import { useProjectDetails } from "../projects/useProjectDetails";
+import { projects } from "../state/store";
+import { chosenFolder, resolve, toRequest } from "./choices";
+import styles from "./NewSession.module.css";
+import { pick, picks } from "./picks";
+import { PlacePickers } from "./PlacePickers";
+import { ProjectAdvice } from "./ProjectAdvice";
+
+interface Props {
+  draftId: string;
+  rows: number;
+  startLabel: string;
+  onStart(request: SessionsCreate): Promise<unknown>;
+}
+
+/** The prompt and its choices, in the main window and in the tray's. */
+export function Starter({ draftId, rows, startLabel, onStart }: Props) {
+  const [starting, setStarting] = useState(false);
+  const [tried, setTried] = useState(false);
+  const details = useProjectDetails(chosenFolder(picks.value, projects.value));
+  const settings = useLoad(() => call("settings.get", {}), []).value;
+  const choices = resolve(picks.value, {
+    projects: projects.value,
+    agents: agents.value,
+    details: details.value,
+    defaultMode: settings?.permissionMode,
+  });
+  const { agentId } = choices;
+  const request = toRequest(choices, details.value);
+
+  async function start() {
+    setTried(true);
+    if (typeof request === "string" || starting) return;
+    setStarting(true);
+    await onStart(request);
+    setStarting(false);
+  }
+
+  const agentItems = (agents.value ?? []).map(({ id, name, available }) => ({
+    label: name,
+    detail: available ? undefined : "Not installed",
+    disabled: !available,
+    checked: id === agentId,
+    run: () => pick({ agentId: id, model: undefined }),
+  }));
+
+  return (
+    <div class={styles.starter}>
+      <div class={styles.place}>
+        <PlacePickers choices={choices} details={details.value} />
+        {tried && typeof request === "string" && <span role="alert">{request}</span>}
+      </div>
+      <PromptBox draftId={draftId} label="Task" placeholder="Describe a task…" rows={rows} onSubmit={start}>
+        <Menu label="Agent" icon={Bot} value={agentId ? agentName(agentId) : "No agent"} items={agentItems} />
+        <ModelPicker
+          models={agents.value?.find(({ id }) => id === agentId)?.models ?? []}
+          model={choices.model}
+          onChoose={(model) => pick({ model })}
+          onClear={() => pick({ model: null })}
+        />
+        <ModePicker mode={choices.mode} onChoose={(mode) => pick({ mode })} />
+        <span class="grow" />
+        <Button look="primary" icon={ArrowUp} title={`${startLabel} (Enter)`} disabled={starting} onClick={start}>
+          {starting ? "Starting…" : startLabel}
+        </Button>
+      </PromptBox>
+      <ProjectAdvice choices={choices} details={details} settingsProblem={settings?.problem} />
+    </div>
+  );
+}

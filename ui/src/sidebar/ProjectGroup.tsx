@@ -1,0 +1,66 @@
+import { useComputed } from "@preact/signals";
+import { Plus, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { Session } from "../api/generated";
+import { IconButton } from "../components/Button";
+import { StateMark } from "../components/StateMark";
+import { chooseProject } from "../newSession/picks";
+import { deleteSession } from "../session/actions";
+import { needsUser, stateOf } from "../session/attention";
+import { selectedKey } from "../state/store";
+import { page } from "../state/view";
+import { openTab } from "../tabs/actions";
+import { shortList, type Group } from "./groups";
+import styles from "./Sidebar.module.css";
+
+export function ProjectGroup({ root, name, sessions }: Group) {
+  const [showAll, setShowAll] = useState(false);
+  const short = shortList(sessions, selectedKey.value);
+  function startHere() {
+    chooseProject(root);
+    openTab();
+  }
+  return (
+    <section class={styles.group} aria-label={name}>
+      <div class={styles.entry}>
+        <h2 class="truncate" title={root}>
+          {name}
+        </h2>
+        <IconButton small icon={Plus} label={`New session in ${name}`} onClick={startHere} />
+      </div>
+      {(showAll ? sessions : short).map((session) => (
+        <SessionLink key={session.key} session={session} />
+      ))}
+      {short.length < sessions.length && (
+        <button class={`${styles.link} ${styles.more}`} aria-expanded={showAll} onClick={() => setShowAll(!showAll)}>
+          {showAll ? "Show fewer" : `Show ${sessions.length - short.length} more`}
+        </button>
+      )}
+    </section>
+  );
+}
+
+function SessionLink({ session }: { session: Session }) {
+  const current = useComputed(() => !page.value && selectedKey.value === session.key).value;
+  return (
+    <div class={styles.entry}>
+      <button
+        class={styles.link}
+        aria-current={current && "page"}
+        data-attention={needsUser(session) || undefined}
+        title={session.title}
+        onClick={() => openTab(session.key)}
+      >
+        <StateMark state={stateOf(session)} />
+        <span class="truncate">{session.title}</span>
+      </button>
+      <IconButton
+        small
+        icon={Trash2}
+        label={`Delete ${session.title}`}
+        tabIndex={-1}
+        onClick={() => deleteSession(session)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import { useComputed } from "@preact/signals";
+import { Archive, Bell, Settings, SquarePen, type LucideIcon } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { StateMark } from "../components/StateMark";
+import { failedDrafts } from "../newSession/failedStarts";
+import { sidebarWidth } from "../preferences/preferences";
+import { openNextNeedingUser } from "../session/actions";
+import { needsUser } from "../session/attention";
+import { KEYS } from "../shortcuts/keys";
+import { projects, selectedKey, sessions } from "../state/store";
+import { page, type Page } from "../state/view";
+import { openTab } from "../tabs/actions";
+import { groupByProject } from "./groups";
+import { ProjectGroup } from "./ProjectGroup";
+import { Resizer } from "./Resizer";
+import styles from "./Sidebar.module.css";
+
+export function Sidebar() {
+  const groups = useComputed(() => groupByProject(sessions.value.values(), projects.value)).value;
+  const needing = [...sessions.value.values()].filter(needsUser).length;
+  const pageLink = (name: Page) => ({ current: page.value === name, onClick: () => (page.value = name) });
+  return (
+    <nav class={styles.sidebar} style={{ width: `${sidebarWidth.value}px` }} aria-label="Projects and sessions">
+      <div class={styles.links}>
+        <Link
+          icon={SquarePen}
+          label="New session"
+          current={!page.value && !selectedKey.value}
+          onClick={() => openTab()}
+        >
+          {failedDrafts.value.length > 0 ? (
+            <StateMark state="failed" label="A session did not start" />
+          ) : (
+            <kbd>{KEYS.newSession.label}</kbd>
+          )}
+        </Link>
+        <Link icon={Bell} label="Needs you" disabled={needing === 0} onClick={openNextNeedingUser}>
+          {needing > 0 && <kbd>{KEYS.needsYou.label}</kbd>}
+          {needing > 0 && <span class={styles.count}>{needing}</span>}
+        </Link>
+      </div>
+      <div class={styles.groups}>
+        {groups.map((group) => (
+          <ProjectGroup key={group.root} {...group} />
+        ))}
+        {groups.length === 0 && <p class={styles.none}>Your sessions will be listed here, by project.</p>}
+      </div>
+      <div class={styles.links}>
+        <Link icon={Archive} label="Archive" {...pageLink("archive")} />
+        <Link icon={Settings} label="Settings" {...pageLink("settings")} />
+      </div>
+      <Resizer />
+    </nav>
+  );
+}
+
+interface LinkProps {
+  icon: LucideIcon;
+  label: string;
+  current?: boolean;
+  disabled?: boolean;
+  children?: ComponentChildren;
+  onClick(): unknown;
+}
+
+function Link({ icon: Icon, label, current, children, ...rest }: LinkProps) {
+  return (
+    <button class={styles.link} aria-current={current && "page"} {...rest}>
+      <Icon />
+      <span class="truncate grow">{label}</span>
+      {children}
+    </button>
+  );
+}

@@ -1,0 +1,13 @@
+// What this window shows beside the engine's selection. None of it outlives the window.
+import { signal } from "@preact/signals";
+import type { WorktreeId } from "../api/generated";
+
+/** A page covers the selected tab. */
+export type Page = "settings" | "archive";
+export const page = signal<Page>();
+
+export type OpenDialog = { type: "trust"; cwd: string } | { type: "merge"; id: WorktreeId; title: string };
+export const dialog = signal<OpenDialog>();
+
+export const askForTrust = (cwd: string) => void (dialog.value = { type: "trust", cwd });
+export const closeDialog = () => void (dialog.value = undefined);

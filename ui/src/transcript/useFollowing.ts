@@ -1,0 +1,31 @@
+import type { Signal } from "@preact/signals";
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+const AT_END_PX = 4;
+
+/** Keeps `scroller` at its end after every render until the user scrolls up. It returns the scroller's handlers. */
+export function useFollowing(scroller: RefObject<HTMLElement | null>, following: Signal<boolean>) {
+  const lastTop = useRef(0);
+
+  useLayoutEffect(() => {
+    const element = scroller.current!;
+    if (!following.peek()) return;
+    element.scrollTop = element.scrollHeight;
+    lastTop.current = element.scrollTop;
+  });
+
+  return {
+    onScroll() {
+      const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
+      const atEnd = scrollHeight - scrollTop - clientHeight <= AT_END_PX;
+      if (scrollTop < lastTop.current && !atEnd) following.value = false;
+      else if (scrollTop > lastTop.current && atEnd) following.value = true;
+      lastTop.current = scrollTop;
+    },
+    // The scroll event comes a frame later, by when a fast stream would have pulled the view back.
+    onWheel({ deltaY }: WheelEvent) {
+      if (deltaY < 0 && scroller.current!.scrollTop > 0) following.value = false;
+    },
+  };
+}
