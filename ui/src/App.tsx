@@ -2,12 +2,12 @@ import { useEffect } from "preact/hooks";
 import { loadAgents } from "./agents/agents";
 import styles from "./App.module.css";
 import { lazy } from "./components/lazy";
-import { Centered, Failed, Loading } from "./components/Placeholder";
+import { Centered, Failed, Guarded, Loading } from "./components/Placeholder";
 import { SessionView } from "./session/SessionView";
 import { useShortcuts } from "./shortcuts/useShortcuts";
 import { windowShortcuts } from "./shortcuts/windowShortcuts";
 import { Sidebar } from "./sidebar/Sidebar";
-import { connect, connectionProblem, generation, selectedSession } from "./state/store";
+import { connect, connectionProblem, generation, selectedKey, selectedSession } from "./state/store";
 import { closeDialog, dialog, page } from "./state/view";
 import { TabStrip } from "./tabs/TabStrip";
 import { ToastStack } from "./toasts/ToastStack";
@@ -56,7 +56,9 @@ function Workspace() {
       <Sidebar />
       <main>
         <TabStrip />
-        <Content />
+        <Guarded key={page.value ?? selectedKey.value}>
+          <Content />
+        </Guarded>
       </main>
     </div>
   );

@@ -1,6 +1,8 @@
 // What a view shows in place of its content: while it loads, when it fails, and when there is none.
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useErrorBoundary } from "preact/hooks";
+import { asProblem } from "../api/client";
 import type { Problem } from "../api/generated";
 import { Button } from "./Button";
 import { ProblemCallout } from "./Callout";
@@ -32,6 +34,17 @@ export function Failed({ title, problem, retry }: { title: string; problem: Prob
     </Button>
   );
   return <ProblemCallout title={title} problem={problem} actions={again} />;
+}
+
+/** A view that throws while drawing leaves the rest of the window usable. */
+export function Guarded({ children }: { children: ComponentChildren }) {
+  const [error, retry] = useErrorBoundary();
+  if (!error) return <>{children}</>;
+  return (
+    <Centered>
+      <Failed title="Could not show this view" problem={asProblem(error)} retry={retry} />
+    </Centered>
+  );
 }
 
 export function Centered({ children }: { children: ComponentChildren }) {

@@ -13,6 +13,8 @@ import { focusPrompt, PromptBox } from "./PromptBox";
 import { sendDraft } from "./send";
 import { UsageMeter } from "./UsageMeter";
 
+const Stop = () => <Square fill="currentColor" viewBox="-5 -5 34 34" />;
+
 export function Composer({ session, chat }: { session: Session; chat: Chat }) {
   const { key, agentId } = session;
   const options = chat.options.value;
@@ -49,7 +51,7 @@ export function Composer({ session, chat }: { session: Session; chat: Chat }) {
       <span class="grow" />
       <UsageMeter usage={session.usage} />
       <div class="row">
-        {busy && <IconButton look="plain" icon={Square} label="Interrupt" keys="Esc" onClick={() => interrupt(key)} />}
+        {busy && <IconButton look="plain" icon={Stop} label="Interrupt" keys="Esc" onClick={() => interrupt(key)} />}
         <IconButton
           look="primary"
           icon={ArrowUp}

@@ -1,22 +1,28 @@
 // Tokens become elements directly. No HTML string is ever made, so nothing that an agent writes can become markup.
 import type { MarkedToken, Token, Tokens } from "marked";
 import { h, type ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useErrorBoundary, useMemo, useState } from "preact/hooks";
 import { openUrl } from "../api/shell";
 import { reportFailure } from "../toasts/toasts";
 import { BlockReader } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
 import styles from "./Markdown.module.css";
 
+/** Text that is nested too deeply to be read as Markdown is shown as it is. */
 export function Markdown({ text }: { text: string }) {
+  const [unreadable] = useErrorBoundary();
+  return <div class={styles.prose}>{unreadable ? <p>{text}</p> : <Blocks text={text} />}</div>;
+}
+
+function Blocks({ text }: { text: string }) {
   const [reader] = useState(() => new BlockReader());
   const blocks = useMemo(() => reader.read(text), [text]);
   return (
-    <div class={styles.prose}>
+    <>
       {blocks.map((token) => (
         <Block token={token} />
       ))}
-    </div>
+    </>
   );
 }
 

@@ -19,7 +19,7 @@ import { MergeFailure, MergeProgress } from "./MergeProgress";
 import { forgetMerge, merges, startMerge } from "./merges";
 
 const STRATEGIES: Record<MergeStrategy, { label: string; detail: string }> = {
-  merge: { label: "Merge", detail: "Keeps every commit as it is" },
+  merge: { label: "Merge commit", detail: "Keeps every commit as it is" },
   squash: { label: "Squash", detail: "Adds all the work as one commit" },
   rebase: { label: "Rebase", detail: "Replays the commits on top of the target" },
 };

@@ -4,7 +4,7 @@ import styles from "./Fold.module.css";
 
 export interface Folding {
   open: boolean;
-  onToggle(): void;
+  onToggle(event: Event): void;
 }
 
 interface Props extends Folding {

@@ -21,9 +21,15 @@ export function RowView(props: Props) {
   const { rowKey, chat, cwd, latest } = props;
   const folding: Folding = {
     open: useComputed(() => chat.opened.value.has(rowKey)).value,
-    onToggle() {
+    onToggle(event) {
+      const row = (event.target as Element).closest("[data-index]");
       const opened = new Set(chat.opened.value);
-      if (!opened.delete(rowKey)) opened.add(rowKey);
+      if (!opened.delete(rowKey)) {
+        opened.add(rowKey);
+        // Staying at the end would push the line that was clicked out of view.
+        chat.following.value = false;
+        requestAnimationFrame(() => row?.scrollIntoView({ block: "nearest" }));
+      }
       chat.opened.value = opened;
     },
   };

@@ -10,6 +10,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, following:
 
   useLayoutEffect(() => {
     const element = scroller.current!;
+    if (element.scrollHeight <= element.clientHeight) following.value = true;
     if (!following.peek()) return;
     element.scrollTop = element.scrollHeight;
     lastTop.current = element.scrollTop;
@@ -18,9 +19,9 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, following:
   return {
     onScroll() {
       const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
-      const atEnd = scrollHeight - scrollTop - clientHeight <= AT_END_PX;
-      if (scrollTop < lastTop.current && !atEnd) following.value = false;
-      else if (scrollTop > lastTop.current && atEnd) following.value = true;
+      const fromEnd = scrollHeight - scrollTop - clientHeight;
+      if (scrollTop < lastTop.current) following.value = fromEnd < 1;
+      else if (scrollTop > lastTop.current && fromEnd <= AT_END_PX) following.value = true;
       lastTop.current = scrollTop;
     },
     // The scroll event comes a frame later, by when a fast stream would have pulled the view back.
