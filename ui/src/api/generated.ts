@@ -553,6 +553,7 @@ merged?: Merged, };
 
 export type WorktreeEvent = { "event": "worktree.changed", "data": { worktree: Worktree, } }
 | { "event": "worktree.forgotten", "data": { id: WorktreeId, } }
+| { "event": "worktree.output", "data": { id: WorktreeId, text: string, } }
 | { "event": "merge.stage", "data": { id: WorktreeId, into: string, stage: MergeStage, } }
 | { "event": "merge.output", "data": { id: WorktreeId, text: string, } }
 | { "event": "merge.ended", "data": { id: WorktreeId, status?: MergeStatus, } };

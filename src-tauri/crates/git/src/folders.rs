@@ -46,6 +46,15 @@ pub fn make_private(base: &Path, relative: impl AsRef<Path>) -> Result<PathBuf> 
     Ok(path)
 }
 
+pub fn make_canonical(folder: &Path) -> Result<PathBuf> {
+    fs_err::create_dir_all(folder)?;
+    Ok(fs_err::canonicalize(folder)?)
+}
+
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    Ok(fs_err::rename(from, to)?)
+}
+
 /// What is in `folder`; nothing, if it is missing or a symlink leads to it.
 pub fn children(folder: &Path) -> Vec<PathBuf> {
     let entries = is_real(folder).then(|| folder.read_dir().ok()).flatten();
@@ -81,7 +90,7 @@ fn make_writable(folder: &Path) -> io::Result<()> {
 /// Totals over everything under a folder. A change to anything there changes them.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Census {
-    pub entries: u64,
+    entries: u64,
     bytes: u64,
     last_change: i64,
     /// What deleting the folder would free.
@@ -99,6 +108,10 @@ impl Census {
             }
         }
         Ok(total)
+    }
+
+    pub fn last_change_millis(&self) -> i64 {
+        self.last_change / 1_000_000
     }
 
     pub(crate) fn is_unchanged(&self, now: &Self) -> bool {

@@ -9,7 +9,7 @@ const LIST: &str = ".worktreeinclude";
 
 impl Checkout {
     /// The untracked files here that the list matches.
-    pub async fn included(&self) -> Result<Vec<PathBuf>> {
+    async fn included(&self) -> Result<Vec<PathBuf>> {
         if !self.path.join(LIST).is_file() {
             return Ok(Vec::new());
         }
@@ -30,8 +30,8 @@ impl Checkout {
     }
 
     /// Never replaces a file of `to`. Gives those left out because a symlink would lead outside.
-    pub async fn copy_to(&self, to: &Checkout, files: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-        let (from, to) = (self.path.clone(), to.path.clone());
+    pub async fn copy_included(&self, to: &Checkout) -> Result<Vec<PathBuf>> {
+        let (files, from, to) = (self.included().await?, self.path.clone(), to.path.clone());
         blocking(move || {
             let mut left_out = Vec::new();
             for file in files {

@@ -25,6 +25,6 @@ pub use error::{Error, Result};
 pub use locate::{Location, locate};
 pub use platform::free_bytes;
 pub use repository::{Checkout, Repository};
-pub use spare::Spare;
+pub use spare::{Seal, Spare};
 pub use threads::blocking;
-pub use worktree::Start;
+pub use worktree::{Settings, Start};

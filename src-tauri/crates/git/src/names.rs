@@ -45,8 +45,8 @@ fn joined(words: Vec<String>, longest: usize) -> Option<String> {
 }
 
 /// `name`, `name-2`, `name-3` and so on.
-pub fn numbered(name: &str) -> impl Iterator<Item = String> {
-    (1u64..).map(move |number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") })
+pub fn numbered(name: String) -> impl Iterator<Item = String> {
+    (1u64..).map(move |number| if number == 1 { name.clone() } else { format!("{name}-{number}") })
 }
 
 /// The branches that exist. Letter case is ignored, as some file systems do.

@@ -119,14 +119,20 @@ impl Checkout {
         Ok(self.has_commit(commit).await? && self.git(["merge-base", "--is-ancestor", commit, tip]).holds().await?)
     }
 
+    /// Whether two commits have the same files at these pathspecs.
+    pub async fn agree_on(&self, one: &str, other: &str, pathspecs: &[&str]) -> Result<bool> {
+        let diff = self.git(["diff-tree", "-r", "--quiet", "--end-of-options", one, other, "--"]).args(pathspecs);
+        Ok(one == other || diff.holds().await?)
+    }
+
     /// Whether `rev-list` finds any commit for these arguments.
     pub(crate) async fn any_commit(&self, args: &[&str]) -> Result<bool> {
         Ok(!self.git(["rev-list", "-1"]).args(args).arg("--").bytes().await?.is_empty())
     }
 
     /// Whether some branch but `except`, a tag or a remote branch reaches `commit`.
-    pub async fn is_kept_elsewhere(&self, commit: &str, except: &str) -> Result<bool> {
-        let except = format!("--exclude={except}");
+    pub async fn is_kept_elsewhere(&self, commit: &str, except: Option<&str>) -> Result<bool> {
+        let except = format!("--exclude={}", except.unwrap_or_default());
         Ok(!self.any_commit(&[commit, "--not", &except, "--branches", "--tags", "--remotes"]).await?)
     }
 

@@ -69,9 +69,9 @@ impl Repository {
         self.git_dir.join("HEAD").is_file() && self.path.is_dir()
     }
 
-    /// The worktree whose git folder is named `id`.
-    pub fn worktree(&self, id: &str, path: &Path) -> Checkout {
-        self.beside(self.git_dir.join("worktrees").join(id), path.to_owned())
+    /// A managed worktree's git folder is named after its id, which proves whose it is.
+    pub fn git_dir_of(common_dir: &Path, id: &str) -> PathBuf {
+        common_dir.join("worktrees").join(id)
     }
 
     /// Every worktree but the main one, whoever made it.

@@ -45,10 +45,7 @@ impl Spare {
             return None;
         }
         let files = self.folder.join("files");
-        let same_attributes = async {
-            let diff = source.git(["diff-tree", "-r", "--quiet", "--end-of-options", &seal.commit, commit, "--"]);
-            Ok(seal.commit == commit || diff.args([":(glob)**/.gitattributes", ".lfsconfig"]).holds().await?)
-        };
+        let same_attributes = source.agree_on(&seal.commit, commit, &["*.gitattributes", ".lfsconfig"]);
         let (census, same_attributes) = tokio::try_join!(blocking(move || Census::of(&files)), same_attributes).ok()?;
         (same_attributes && seal.census.is_unchanged(&census)).then_some(seal)
     }

@@ -31,7 +31,7 @@ impl Settings {
 }
 
 impl Repository {
-    /// Makes `worktree` known to git, with no files yet. It takes over the sparse checkout of `source`.
+    /// Makes `worktree` known to git, and writes none of its files. It takes over the sparse checkout of `source`.
     pub async fn register(&self, source: &Checkout, worktree: &Checkout, start: &Start, staging: &Path) -> Result<()> {
         // Git names a worktree's git folder after its first path.
         let first_path = staging.join(worktree.git_dir.file_name().unwrap_or_default());
@@ -46,14 +46,18 @@ impl Repository {
         let _registry = self.registry.lock().await;
         let add = source.git(["worktree", "add", "--quiet", "--no-checkout"]).args(options);
         add.arg("--").arg(&first_path).arg(from).run().await?;
-        fs_err::rename(first_path, &worktree.path)?;
+        if worktree.path.is_dir() {
+            folders::delete(&first_path)
+        } else {
+            folders::rename(&first_path, &worktree.path)
+        }?;
         worktree.link()
     }
 
     /// Makes git forget `worktree`, and leaves its files.
     pub async fn unregister(&self, worktree: &Checkout) -> Result<()> {
         let (_registry, git_dir) = (self.registry.lock().await, worktree.git_dir.clone());
-        crate::blocking(move || folders::delete(&git_dir)).await
+        crate::blocking(move || if folders::is_real(&git_dir) { folders::delete(&git_dir) } else { Ok(()) }).await
     }
 }
 

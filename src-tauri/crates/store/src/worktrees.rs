@@ -76,12 +76,15 @@ pub struct Merge {
     /// The worktree's commit that was merged.
     pub source: String,
     pub reverted_by: Option<String>,
+    /// The merge before this one, which is the latest again if this one is taken back.
+    pub earlier: Option<Box<Merge>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Merging {
     pub into: String,
+    pub from: String,
     pub commit: String,
     pub then: Option<Merge>,
 }
@@ -138,24 +141,26 @@ impl Db<'_> {
     }
 
     /// The title of a live session that works in the worktree, or owns it.
-    pub fn user_of_worktree(&self, worktree: &Worktree) -> Result<Option<String>> {
-        let sql = "SELECT title FROM sessions WHERE archived_at IS NULL
+    pub fn user_of_worktree(&self, worktree: &Worktree, except: Option<&SessionKey>) -> Result<Option<String>> {
+        let sql = "SELECT title FROM sessions WHERE archived_at IS NULL AND key IS NOT ?4
                    AND (worktree_id = ?1 OR key = ?2 OR instr(cwd || '/', ?3 || '/') = 1)";
-        self.first(sql, (worktree.id.as_str(), &worktree.owner_id, Text(&worktree.path)), |row| row.get(0))
+        let values = (worktree.id.as_str(), &worktree.owner_id, Text(&worktree.path), except.map(SessionKey::as_str));
+        self.first(sql, values, |row| row.get(0))
     }
 
     pub fn is_any_session_working(&self) -> Result<bool> {
         self.exists("SELECT 1 FROM sessions WHERE status IN ('starting', 'working')", [])
     }
 
-    /// `wanted` if no live worktree has it; else a range that no worktree has, or else one that no live one has.
-    pub fn free_port(&self, wanted: Option<u16>) -> Result<Option<u16>> {
-        let sql =
-            "SELECT port, max(stage NOT IN ('archived', 'purged')) FROM worktrees WHERE port IS NOT NULL GROUP BY port";
-        let live: HashMap<u16, bool> = self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect();
+    /// Its own range if no other live worktree has it; else a range that no worktree has, or else one that no live one has.
+    pub fn free_port(&self, worktree: &Worktree) -> Result<Option<u16>> {
+        let sql = "SELECT port, max(stage NOT IN ('archived', 'purged')) FROM worktrees
+                   WHERE port IS NOT NULL AND id <> ?1 GROUP BY port";
+        let live: HashMap<u16, bool> =
+            self.all(sql, [worktree.id.as_str()], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect();
         let (ports, unused) = (PORTS.step_by(PORTS_EACH), |port: &u16| live.get(port) != Some(&true));
         let fresh = || ports.clone().find(|port| !live.contains_key(port));
-        Ok(wanted.filter(unused).or_else(fresh).or_else(|| ports.clone().find(unused)))
+        Ok(worktree.port.filter(unused).or_else(fresh).or_else(|| ports.clone().find(unused)))
     }
 }
 
@@ -174,7 +179,7 @@ impl Tx<'_> {
         Ok(())
     }
 
-    /// For one that is no longer listed.
+    /// For one that is not listed.
     pub fn erase_worktree(&self, id: &WorktreeId) -> Result<()> {
         self.execute("DELETE FROM worktrees WHERE id = ?1", [id.as_str()])?;
         Ok(())

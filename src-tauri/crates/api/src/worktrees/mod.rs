@@ -66,6 +66,9 @@ pub enum WorktreeEvent {
     /// The record is gone.
     #[serde(rename = "worktree.forgotten")]
     Forgotten { id: WorktreeId },
+    /// More of the output of `teardown`, or of a `setup` that no session's transcript shows.
+    #[serde(rename = "worktree.output")]
+    Output { id: WorktreeId, text: String },
     #[serde(rename = "merge.stage")]
     MergeStage { id: WorktreeId, into: String, stage: MergeStage },
     /// More of the output of `setup` or `check`.

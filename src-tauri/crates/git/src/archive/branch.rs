@@ -19,7 +19,7 @@ impl Archive {
         let branches = Branches::new(self.repository.branches().await?);
         let name = current.branch.rsplit('/').next().unwrap_or_default();
         let mut substitute = current.clone();
-        for branch in numbered(&branches.for_worktree(&format!("{name}-restored"))) {
+        for branch in numbered(branches.for_worktree(&format!("{name}-restored"))) {
             substitute.branch = branch;
             if self.can_use(&substitute).await? {
                 break;

@@ -73,8 +73,8 @@ impl Archive {
 
     /// Writes back what was dropped. It can be cut off and run again.
     pub async fn expand(&self, snapshot: &Snapshot) -> Result<()> {
-        self.ensure_real()?;
         let Some(Manifest { layers, index_dropped }) = self.manifest()? else { return Ok(()) };
+        self.ensure_real()?;
         let aside = self.aside.clone();
         blocking(move || layers.iter().try_for_each(|layer| layer.write_files(&aside))).await?;
         let index = self.aside.index();

@@ -25,16 +25,25 @@ pub struct Archive {
     pub snapshot_ref: String,
 }
 
+impl Repository {
+    /// It lies as deep as `worktrees/<id>`, so its relative link to the repository still holds.
+    fn archived_git_dir(&self, id: &str) -> PathBuf {
+        self.git_dir.join("coppice").join(id)
+    }
+
+    pub fn has_archive(&self, id: &str) -> bool {
+        self.archived_git_dir(id).is_dir()
+    }
+}
+
 impl Archive {
     /// `archives` must be on the same file system as `path`.
     pub fn new(repository: &Repository, id: &str, path: &Path, archives: &Path) -> Self {
         let folder = archives.join(id);
-        // It lies as deep as `worktrees/<id>`, so its relative link to the repository still holds.
-        let git_dir = repository.git_dir.join("coppice").join(id);
         Self {
             repository: repository.clone(),
-            live: repository.worktree(id, path),
-            aside: repository.beside(git_dir, folder.join("files")),
+            live: repository.beside(Repository::git_dir_of(&repository.git_dir, id), path.to_owned()),
+            aside: repository.beside(repository.archived_git_dir(id), folder.join("files")),
             folder,
             snapshot_ref: format!("refs/coppice/snapshots/{id}"),
         }
@@ -65,6 +74,32 @@ impl Archive {
     pub async fn move_git_dir_back(&self) -> Result<()> {
         let _registry = self.repository.registry.lock().await;
         move_once(&self.aside.git_dir, &self.live.git_dir)
+    }
+
+    /// Undoes whatever part of a restore has happened.
+    pub async fn move_aside(&self) -> Result<()> {
+        if folders::exists(&self.live.git_dir) {
+            self.move_git_dir_aside().await?;
+        }
+        if self.live.linked_to().is_some() && !folders::exists(&self.aside.path) {
+            self.move_files_aside()
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Undoes whatever part of archiving has happened.
+    pub async fn move_back(&self) -> Result<()> {
+        if folders::is_real(&self.aside.path) {
+            self.move_files_back()?;
+        }
+        if folders::is_real(&self.aside.git_dir) { self.move_git_dir_back().await } else { Ok(()) }
+    }
+
+    /// Only an archive that is not compacted can be asked.
+    pub async fn holds_unique_files(&self) -> Result<bool> {
+        self.ensure_real()?;
+        self.aside.holds_unique_files(&self.repository.path).await
     }
 
     pub async fn disk_bytes(&self) -> Result<u64> {

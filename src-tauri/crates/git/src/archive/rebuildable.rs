@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::Archive;
 use crate::command::Run;
 use crate::{Checkout, Result, blocking, folders};
 
@@ -27,10 +28,13 @@ impl Checkout {
         })
         .await
     }
+}
 
+impl Archive {
     pub async fn drop_ignored_in(&self, rebuildable: &[PathBuf]) -> Result<()> {
+        self.ensure_real()?;
         for some in rebuildable.chunks(500) {
-            let (ignored, top) = (self.git(IGNORED).arg("--").args(some).paths().await?, self.path.clone());
+            let (ignored, top) = (self.aside.git(IGNORED).arg("--").args(some).paths().await?, self.aside.path.clone());
             let rebuildable = some.to_vec();
             blocking(move || {
                 let mut emptied = BTreeSet::new();

@@ -94,19 +94,10 @@ impl<'a> Merger<'a> {
     }
 
     /// The subjects of the commits that `target` lacks, oldest first.
-    pub async fn subjects(&self, target: &str, source: &str) -> crate::Result<Vec<String>> {
-        let list = [
-            "rev-list",
-            "--reverse",
-            "--no-merges",
-            "--no-commit-header",
-            "--format=%s",
-            source,
-            "--not",
-            target,
-            "--",
-        ];
-        Ok(self.repository.git(list).line().await?.lines().map(str::to_owned).collect())
+    pub async fn subjects(&self, target: &str, source: &str, taken: Option<&str>) -> crate::Result<Vec<String>> {
+        let list =
+            ["rev-list", "--reverse", "--no-merges", "--no-commit-header", "--format=%s", source, "--not", target];
+        Ok(self.repository.git(list).args(taken).arg("--").line().await?.lines().map(str::to_owned).collect())
     }
 
     async fn has_merges(&self, request: &Request<'_>) -> crate::Result<bool> {
