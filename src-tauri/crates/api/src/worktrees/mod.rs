@@ -7,55 +7,34 @@ pub use merge::*;
 
 use crate::{Empty, Millis, WorktreeId};
 
-pub use served::Handlers;
-pub(crate) use served::dispatch;
-
-#[cfg(test)]
-pub(crate) fn describe(reference: &mut crate::generate::Reference) {
-    served::describe(reference);
-    planned::describe(reference);
-}
-
-mod served {
-    use super::*;
-
-    methods! {
-        /// Makes a worktree that no session owns. It answers once every file is there.
-        "worktrees.create": WorktreesCreate => Worktree;
-        /// Every worktree, archived ones too, oldest first.
-        "worktrees.list": WorktreesList => Worktrees;
-    }
-}
-
-#[allow(dead_code)]
-mod planned {
-    use super::*;
-
-    methods! {
-        /// Lists a worktree that the user made, so that it can be merged. Coppice never removes its folder.
-        "worktrees.adopt": WorktreesAdopt => Worktree;
-        /// What a new worktree would start from, and how far that is behind its remote as of the last fetch.
-        "worktrees.base": WorktreesBase => Base;
-        /// Archives a worktree exactly as it is, and takes its folder away. `worktrees.restore` undoes it.
-        "worktrees.remove": WorktreesRemove => WorktreeRemoved;
-        /// Brings back an archived worktree, with the same id, path and branch.
-        "worktrees.restore": WorktreesRestore => Worktree;
-        /// Mends a worktree whose folder was deleted or whose repository moved.
-        "worktrees.repair": WorktreesRepair => Worktree;
-        /// The disk that each archived worktree takes, and whether it holds work found nowhere else.
-        "worktrees.usage": WorktreesUsage => ArchiveUsage;
-        /// Destroys an archived worktree for good, with its unmerged work and the branch that Coppice made for it.
-        "worktrees.purge": WorktreesPurge => Empty;
-        /// Archives abandoned worktrees, shrinks archives, and clears leftovers. It also runs by itself.
-        "worktrees.gc": WorktreesGc => Collected;
-        /// What `worktrees.merge` would bring in. It changes nothing.
-        "worktrees.previewMerge": WorktreesPreviewMerge => MergePreview;
-        /// Commits outstanding work, merges it, checks the result, and only then advances the target.
-        /// Merges into one branch wait their turn.
-        "worktrees.merge": WorktreesMerge => MergeOutcome;
-        /// Takes the worktree's latest merge out of its target again.
-        "worktrees.undoMerge": WorktreesUndoMerge => MergeUndone;
-    }
+methods! {
+    /// Makes a worktree that no session owns. It answers once every file is there.
+    "worktrees.create": WorktreesCreate => Worktree;
+    /// Every worktree, archived ones too, oldest first.
+    "worktrees.list": WorktreesList => Worktrees;
+    /// Lists a worktree that the user made, so that it can be merged. Coppice never removes its folder.
+    "worktrees.adopt": WorktreesAdopt => Worktree;
+    /// What a new worktree would start from, and how far that is behind its remote as of the last fetch.
+    "worktrees.base": WorktreesBase => Base;
+    /// Archives a worktree exactly as it is, and takes its folder away. `worktrees.restore` undoes it.
+    "worktrees.remove": WorktreesRemove => WorktreeRemoved;
+    /// Brings back an archived worktree, with the same id, path and branch.
+    "worktrees.restore": WorktreesRestore => Worktree;
+    /// Mends a worktree whose folder was deleted or whose repository moved.
+    "worktrees.repair": WorktreesRepair => Worktree;
+    /// The disk that each archived worktree takes, and whether it holds work found nowhere else.
+    "worktrees.usage": WorktreesUsage => ArchiveUsage;
+    /// Destroys an archived worktree for good, with its unmerged work and the branch that Coppice made for it.
+    "worktrees.purge": WorktreesPurge => Empty;
+    /// Archives abandoned worktrees, shrinks archives, and clears leftovers. It also runs by itself.
+    "worktrees.gc": WorktreesGc => Collected;
+    /// What `worktrees.merge` would bring in. It changes nothing.
+    "worktrees.previewMerge": WorktreesPreviewMerge => MergePreview;
+    /// Commits outstanding work, merges it, checks the result, and only then advances the target.
+    /// Merges into one branch wait their turn.
+    "worktrees.merge": WorktreesMerge => MergeOutcome;
+    /// Takes the worktree's latest merge out of its target again.
+    "worktrees.undoMerge": WorktreesUndoMerge => MergeUndone;
 }
 
 #[apply(events)]

@@ -1,0 +1,135 @@
+use coppice_api::worktrees::{MergeCheck, MergeStage, MergeStrategy, Merged, WorktreeEvent, WorktreesMerge};
+use coppice_api::{ApiError, ApiResult, Code, now};
+use coppice_git::Repository;
+use coppice_git::merge::{Merger, Request, Stop};
+use coppice_store::worktrees::{Merge, StoredWorktree};
+
+use super::Halt;
+use crate::Engine;
+use crate::worktrees::held::Held;
+use crate::worktrees::scripts::Script;
+use crate::worktrees::setup::ProjectCommand;
+
+/// How often a merge starts over because someone else moved the target.
+const ATTEMPTS: usize = 5;
+
+/// One worktree's turn in the queue.
+pub(super) struct Job<'a> {
+    pub engine: &'a Engine,
+    pub stored: StoredWorktree,
+    pub repository: Repository,
+    pub into: String,
+}
+
+impl Job<'_> {
+    pub async fn run(&mut self, params: &WorktreesMerge, check: Option<&str>) -> Result<String, Halt> {
+        let repository = self.repository.clone();
+        let merger = Merger::new(&repository).await?;
+        self.announce(MergeStage::Committing);
+        let held = self.engine.hold_listed(&params.id).await?;
+        held.problem().map_or(Ok(()), |problem| Err(problem.into_error(Code::InvalidState)))?;
+        let title = match params.message.clone().filter(|message| !message.trim().is_empty()) {
+            Some(message) => message,
+            None => held.title().await?,
+        };
+        merger.commit_outstanding(&held.checkout(), &title).await?;
+        let source = held.checkout().head().await?;
+        self.stored = held.stored;
+        drop(held.guard);
+
+        let strategy = params.strategy.unwrap_or_default();
+        for _ in 0..ATTEMPTS {
+            match self.attempt(&merger, strategy, &source, &title, check).await {
+                Err(Halt::Stopped(Stop::TargetMoved)) => {}
+                ended => return ended,
+            }
+        }
+        Err(Stop::TargetMoved.into())
+    }
+
+    async fn attempt(
+        &self,
+        merger: &Merger<'_>,
+        strategy: MergeStrategy,
+        source: &str,
+        title: &str,
+        check: Option<&str>,
+    ) -> Result<String, Halt> {
+        self.announce(MergeStage::Merging);
+        let (previous, into, branch) = (self.target().await?, &self.into, &self.stored.record.branch);
+        let earlier = self.earlier_merge(&previous).await?;
+        let taken = earlier.map(|merge| merge.source.as_str());
+        // Git counts reverted commits as merged, so their changes have to be put back first.
+        let target = match earlier.and_then(|merge| merge.reverted_by.as_ref()) {
+            Some(revert) => {
+                merger.apply(&previous, revert, &format!("{revert}^"), &format!("Reapply {branch}")).await?
+            }
+            None => previous.clone(),
+        };
+        let message = match (strategy, &merger.subjects(&target, source, taken).await?[..]) {
+            (MergeStrategy::Squash, subjects @ [_, _, ..]) => format!("{title}\n\n* {}", subjects.join("\n* ")),
+            (MergeStrategy::Squash, _) => title.to_owned(),
+            _ => format!("Merge branch '{branch}' into {into}"),
+        };
+        let commit = merger.compute(&Request { strategy, target: &target, source, taken, message: &message }).await?;
+        if commit == previous {
+            return Ok(commit);
+        }
+        if let Some(check) = check {
+            self.check(&commit, check).await?;
+        }
+        self.announce(MergeStage::Advancing);
+        let merged = Merged { into: into.clone(), previous: previous.clone(), commit: commit.clone(), at: now() };
+        let earlier = earlier.map(|earlier| Box::new(Merge { earlier: None, ..earlier.clone() }));
+        let merge = Merge { merged, source: source.to_owned(), reverted_by: None, earlier };
+        let mut held = self.engine.hold_listed(&self.stored.record.id).await?;
+        held.moving(into, &commit, Some(merge), merger.advance(into, &previous, &commit)).await?;
+        Ok(commit)
+    }
+
+    pub async fn target(&self) -> ApiResult<String> {
+        Ok(self.repository.tip(&self.into).await?.ok_or_else(|| coppice_git::Error::UnknownRef(self.into.clone()))?)
+    }
+
+    /// The worktree's last merge, if `target` still has it.
+    pub async fn earlier_merge(&self, target: &str) -> ApiResult<Option<&Merge>> {
+        let Some(merge) = &self.stored.merge else { return Ok(None) };
+        let last = merge.reverted_by.as_ref().unwrap_or(&merge.merged.commit);
+        let kept = self.repository.contains(target, last).await? && self.repository.has_commit(&merge.source).await?;
+        Ok(kept.then_some(merge))
+    }
+
+    pub async fn check_command(&self, chosen: Option<MergeCheck>) -> ApiResult<Option<String>> {
+        match chosen {
+            Some(MergeCheck::Command(command)) => return Ok(Some(command)),
+            Some(MergeCheck::Project(false)) => return Ok(None),
+            Some(MergeCheck::Project(true)) | None => {}
+        }
+        match self.engine.project_command(&self.stored.record.repo_root, Script::Check).await? {
+            ProjectCommand::Trusted(command) => Ok(Some(command)),
+            ProjectCommand::Absent => Ok(None),
+            ProjectCommand::Untrusted => {
+                Err(ApiError::new(Code::Untrusted, "The project's check is new or has changed.")
+                    .next_step("Read it and trust the project, with `coppice trust`.")
+                    .next_step("Or merge without it, with `check: false`."))
+            }
+        }
+    }
+
+    pub fn announce(&self, stage: MergeStage) {
+        let (id, into) = (self.stored.record.id.clone(), self.into.clone());
+        drop(self.engine.announce_worktree(WorktreeEvent::MergeStage { id, into, stage }));
+    }
+}
+
+impl Held<'_> {
+    /// The session's title, or else the worktree's name.
+    async fn title(&self) -> ApiResult<String> {
+        let id = self.id().clone();
+        let titled = self.engine.store.read(move |db| match db.sessions_in_worktree(&id)?.first() {
+            Some(session) => Ok(db.stored_session(&session.key)?.titled.then(|| session.title.clone())),
+            None => Ok(None),
+        });
+        Ok(titled.await?.unwrap_or_else(|| format!("Work on {}", self.stored.record.name)))
+    }
+}

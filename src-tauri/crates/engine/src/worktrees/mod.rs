@@ -1,0 +1,34 @@
+//! Managed worktrees: made at once, archived exactly, and merged through a queue.
+
+mod archive;
+mod aside;
+mod create;
+mod doctor;
+mod gc;
+mod handlers;
+mod held;
+mod locks;
+mod merge;
+mod place;
+mod purge;
+mod repair;
+mod restore;
+mod scripts;
+mod setup;
+mod spares;
+
+use tokio::sync::{Notify, OnceCell};
+
+pub(crate) use archive::Archived;
+pub(crate) use create::NewWorktree;
+pub(crate) use place::Place;
+
+#[derive(Default)]
+pub(crate) struct State {
+    locks: locks::Locks,
+    recovered: OnceCell<()>,
+    /// Tells a running `setup` that its worktree is going away.
+    leaving: setup::Leaving,
+    /// Tells gc that its next due time may have changed.
+    changed: Notify,
+}
