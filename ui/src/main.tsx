@@ -20,8 +20,9 @@ void Promise.all([connect(), loadPreferences()]).then(() => {
   clearTimeout(slowStart);
   draw();
   reportReadyOncePainted();
+  // An engine that cannot be reached has a screen of its own.
+  if (!quick) showNoticesAsToasts().catch(() => {});
 });
 
 if (project) chooseProject(project);
-if (!quick) showNoticesAsToasts();
 beforeClose(saveDrafts);

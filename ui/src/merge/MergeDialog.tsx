@@ -3,15 +3,18 @@ import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { MergeStrategy, WorktreeId } from "../api/generated";
 import { Button } from "../components/Button";
+import { Callout } from "../components/Callout";
 import { Dialog } from "../components/Dialog";
 import { choices, Menu } from "../components/Menu";
 import { Failed, Loading } from "../components/Placeholder";
 import { useLoad } from "../components/useLoad";
 import { TrustDialog } from "../projects/TrustDialog";
 import { useProjectDetails } from "../projects/useProjectDetails";
+import { isBusy } from "../session/attention";
 import { KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
-import { worktrees } from "../worktrees/worktrees";
+import { sessions } from "../state/store";
+import { worktreeOf, worktrees } from "../worktrees/worktrees";
 import { LastMerge } from "./LastMerge";
 import styles from "./Merge.module.css";
 import { MergeFiles } from "./MergeFiles";
@@ -33,10 +36,13 @@ export function MergeDialog({ id, title, onClose }: { id: WorktreeId; title: str
   const [message, setMessage] = useState(title);
   const [check, setCheck] = useState(true);
   const [trusting, setTrusting] = useState(false);
+  const agentAtWork = [...sessions.value.values()].some(
+    (session) => isBusy(session) && worktreeOf(session)?.id === id,
+  );
   const project = useProjectDetails(worktree?.repoRoot).value;
   const preview = useLoad(
     () => (running ? undefined : call("worktrees.previewMerge", { id, into })),
-    [id, into, running, worktree?.merged?.commit],
+    [id, into, running, agentAtWork, worktree?.merged?.commit],
   );
 
   const ready =
@@ -95,6 +101,11 @@ export function MergeDialog({ id, title, onClose }: { id: WorktreeId; title: str
         {!running && !preview.value && !preview.problem && <Loading>Looking for changes…</Loading>}
         {preview.value && !ready && !justMerged && (
           <p>There is nothing to merge: {target} already has all of this work.</p>
+        )}
+        {offered && agentAtWork && (
+          <Callout variant="warning" title="The agent is still at work">
+            <p>A merge now takes its files as they are, finished or not.</p>
+          </Callout>
         )}
         {offered && <MergeFiles preview={offered} />}
         {offered && (strategy === "squash" || offered.files.some((file) => file.uncommitted)) && (

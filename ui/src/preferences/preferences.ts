@@ -9,8 +9,12 @@ export const SIDEBAR_WIDTH = { min: 180, usual: 240, max: 400 };
 export const theme = signal<Theme>("system");
 export const sidebarWidth = signal(SIDEBAR_WIDTH.usual);
 
+/** The time of the latest notice that a window has shown. */
+export let noticesShownUntil = 0;
+
 export async function loadPreferences() {
   const stored = await readPreferences();
+  if (typeof stored.noticesShownUntil === "number") noticesShownUntil = stored.noticesShownUntil;
   if (stored.theme === "light" || stored.theme === "dark") showTheme(stored.theme);
   if (typeof stored.sidebarWidth === "number") resizeSidebar(stored.sidebarWidth);
 }
@@ -25,6 +29,11 @@ export function resizeSidebar(width: number) {
 }
 
 export const saveSidebarWidth = () => save("sidebarWidth", sidebarWidth.value);
+
+export function markNoticesShown(until: number) {
+  noticesShownUntil = until;
+  save("noticesShownUntil", until);
+}
 
 function showTheme(shown: Theme) {
   theme.value = shown;

@@ -1,11 +1,14 @@
 import { call } from "../api/client";
-import type { Notice, NoticeAction, SessionKey } from "../api/generated";
+import type { Event, Notice, NoticeAction, SessionKey } from "../api/generated";
 import { copyText } from "../components/clipboard";
+import { markNoticesShown, noticesShownUntil } from "../preferences/preferences";
 import { onEvents, selectedKey, sessions } from "../state/store";
-import { askForTrust } from "../state/view";
+import { askForTrust, page } from "../state/view";
 import { openTab } from "../tabs/actions";
 import { repairWorktree } from "../worktrees/repair";
 import { reportFailure, showToast, type Action } from "./toasts";
+
+const MISSED_WITHIN_MS = 24 * 60 * 60 * 1000;
 
 /** The button for the next step that a notice offers. */
 export function noticeAction(action: NoticeAction, sessionKey?: SessionKey): Action | undefined {
@@ -21,10 +24,29 @@ export function noticeAction(action: NoticeAction, sessionKey?: SessionKey): Act
   }
 }
 
-export function showNoticesAsToasts() {
+/** Trouble that arose with no window open, as in the recovery at launch, is shown too. */
+export async function showNoticesAsToasts() {
+  const shownUntil = Math.max(noticesShownUntil, Date.now() - MISSED_WITHIN_MS);
+  const heard = new Set<number>();
   onEvents((events) => {
-    for (const { event, data } of events) if (event === "notice.posted") showNotice(data.notice);
+    for (const { event, data } of events) {
+      if (event !== "notice.posted") continue;
+      heard.add(data.notice.createdAt);
+      if (!isInViewAlready(data.notice, events)) showNotice(data.notice);
+      markNoticesShown(data.notice.createdAt);
+    }
   });
+
+  const { notices } = await call("notices.list", {});
+  const missed = notices.filter(({ createdAt }) => createdAt > shownUntil && !heard.has(createdAt));
+  missed.filter(({ variant }) => variant === "error" || variant === "warning").forEach(showNotice);
+  if (missed.length > 0) markNoticesShown(notices.at(-1)!.createdAt);
+}
+
+/** The engine also writes some notices into their session's transcript. */
+function isInViewAlready({ sessionKey, title }: Notice, events: Event[]): boolean {
+  const inView = !page.value && sessionKey === selectedKey.value;
+  return inView && events.some(({ event, data }) => event === "item.changed" && data.item.notice?.title === title);
 }
 
 function showNotice({ title, message, variant, sessionKey, action }: Notice) {

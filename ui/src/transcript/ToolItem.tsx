@@ -21,33 +21,43 @@ const KINDS: Record<ToolKind, { icon: LucideIcon; doing?: string; done?: string 
 
 const LONGEST_WHOLE_TITLE = 60;
 
+const lastLines = (text: string) => text.slice(-2000).trimEnd().split("\n").slice(-4).join("\n");
+
 export function ToolItem({ item, tool, cwd, ...folding }: Folding & { item: Item; tool: ToolCall; cwd: string }) {
   const { icon, doing, done } = KINDS[tool.kind];
   const title = relativeTo(cwd, tool.title);
   const subject = doing && title.startsWith(`${doing} `) ? title.slice(doing.length + 1) : title;
   const input = tool.input ?? (title.length > LONGEST_WHOLE_TITLE && tool.kind === "execute" ? tool.title : undefined);
+  const live = tool.status === "running" && !folding.open && item.textBytes === undefined && item.text;
   return (
-    <Fold
-      icon={icon}
-      label={tool.status === "completed" ? done : doing}
-      subject={tool.kind === "execute" ? <code>{subject}</code> : subject}
-      note={
-        <>
-          {tool.diffs.length > 0 && <LineCounts diffs={tool.diffs} />}
-          <Status tool={tool} />
-        </>
-      }
-      bare={!input && !item.text && tool.diffs.length === 0}
-      {...folding}
-    >
-      {input && <Output text={input} label="Input" />}
-      {tool.diffs.map((diff) => (
-        <Diff diff={diff} cwd={cwd} />
-      ))}
-      {item.text && (tool.diffs.length === 0 || tool.status !== "completed") && (
-        <LongText item={item} show={asOutput} />
+    <>
+      <Fold
+        icon={icon}
+        label={tool.status === "completed" ? done : doing}
+        subject={tool.kind === "execute" ? <code>{subject}</code> : subject}
+        note={
+          <>
+            {tool.diffs.length > 0 && <LineCounts diffs={tool.diffs} />}
+            <Status tool={tool} />
+          </>
+        }
+        bare={!input && !item.text && tool.diffs.length === 0}
+        {...folding}
+      >
+        {input && <Output text={input} label="Input" />}
+        {tool.diffs.map((diff) => (
+          <Diff diff={diff} cwd={cwd} />
+        ))}
+        {item.text && (tool.diffs.length === 0 || tool.status !== "completed") && (
+          <LongText item={item} show={asOutput} />
+        )}
+      </Fold>
+      {live && (
+        <div class={styles.live}>
+          <Output text={lastLines(live)} label="Latest output" tail />
+        </div>
       )}
-    </Fold>
+    </>
   );
 }
 
