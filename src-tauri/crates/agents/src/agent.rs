@@ -52,6 +52,12 @@ impl Agent {
         self.pid.get().copied()
     }
 
+    /// Whether something that the agent started, such as a dev server, runs on without it.
+    /// Work that the agent still tracks is reported as `Background`. It reads the process table, so ask it rarely.
+    pub fn left_processes_running(&self) -> bool {
+        self.pid().is_some_and(coppice_process::has_adopted_orphans)
+    }
+
     pub fn pid_cell(&self) -> Arc<OnceLock<u32>> {
         Arc::clone(&self.pid)
     }

@@ -9,6 +9,7 @@ use crate::{Definition, Failure, FailureKind, Protocol};
 const PROBE_LIMIT: Duration = Duration::from_secs(30);
 
 /// The files and folders of a repository by which an agent can be made to run code or to ask for less.
+/// Not `.opencode` whole, since opencode keeps its packages and plans there, nor `.codex`, where a sandbox mounts.
 pub const SETTINGS_PATHS: &[&str] = &[
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -17,10 +18,25 @@ pub const SETTINGS_PATHS: &[&str] = &[
     ".claude/commands",
     ".claude/skills",
     ".mcp.json",
-    ".codex",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    ".codex/hooks",
+    ".codex/rules",
+    ".codex/agents",
     "opencode.json",
     "opencode.jsonc",
-    ".opencode",
+    ".opencode/opencode.json",
+    ".opencode/opencode.jsonc",
+    ".opencode/agent",
+    ".opencode/agents",
+    ".opencode/command",
+    ".opencode/commands",
+    ".opencode/mode",
+    ".opencode/modes",
+    ".opencode/plugin",
+    ".opencode/plugins",
+    ".opencode/tool",
+    ".opencode/tools",
     ".gemini",
 ];
 

@@ -15,7 +15,7 @@ use std::time::Duration;
 pub use child::Child;
 pub use command::Command;
 pub use environment::EnvSource;
-pub use platform::ancestors;
+pub use platform::{ancestors, has_adopted_orphans};
 pub use runner::Runner;
 pub use std::process::{ExitStatus, Output};
 pub use supervisor::{default_supervisor, supervise_if_asked};

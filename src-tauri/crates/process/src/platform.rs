@@ -68,7 +68,12 @@ pub fn ancestors(pid: u32) -> Vec<u32> {
     std::iter::successors(parent(pid), |pid| parent(*pid)).take_while(|pid| *pid != 0).collect()
 }
 
-pub(crate) fn own_descendants() -> Vec<Pid> {
+/// Whether a supervisor has children beside its program, which are processes that outlived their parent.
+pub fn has_adopted_orphans(supervisor: u32) -> bool {
+    children_by_parent().get(&supervisor).is_some_and(|children| children.len() > 1)
+}
+
+fn children_by_parent() -> HashMap<u32, Vec<u32>> {
     let mut children: HashMap<u32, Vec<u32>> = HashMap::new();
     for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
         if let Some(pid) = entry.file_name().to_str().and_then(|name| name.parse().ok())
@@ -77,6 +82,11 @@ pub(crate) fn own_descendants() -> Vec<Pid> {
             children.entry(parent).or_default().push(pid);
         }
     }
+    children
+}
+
+pub(crate) fn own_descendants() -> Vec<Pid> {
+    let mut children = children_by_parent();
     let mut found = Vec::new();
     let mut unvisited = vec![std::process::id()];
     while let Some(pid) = unvisited.pop() {
