@@ -1,5 +1,6 @@
 //! Copies the untracked files that `.worktreeinclude` names.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use crate::command::Run;
@@ -9,7 +10,7 @@ const LIST: &str = ".worktreeinclude";
 
 impl Checkout {
     /// The untracked files here that the list matches.
-    async fn included(&self) -> Result<Vec<PathBuf>> {
+    pub(crate) async fn included(&self) -> Result<Vec<PathBuf>> {
         if !self.path.join(LIST).is_file() {
             return Ok(Vec::new());
         }
@@ -27,6 +28,16 @@ impl Checkout {
             files.extend(self.git(matching).args(some).paths().await?);
         }
         Ok(files)
+    }
+
+    /// Deletes the copies in `to`, so that they can be made afresh.
+    pub async fn remove_included(&self, to: &Checkout) -> Result<()> {
+        let tracked: HashSet<_> = to.git(["ls-files", "-z"]).paths().await?.into_iter().collect();
+        let copies =
+            self.included().await?.into_iter().filter(|file| !tracked.contains(file)).map(|file| to.path.join(file));
+        copies
+            .filter(|copy| copy.parent().is_some_and(folders::is_real) && copy.is_file())
+            .try_for_each(|copy| folders::delete(&copy))
     }
 
     /// Never replaces a file of `to`. Gives those left out because a symlink would lead outside.

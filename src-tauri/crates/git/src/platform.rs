@@ -18,6 +18,11 @@ pub(crate) fn bytes(path: &Path) -> &[u8] {
     path.as_os_str().as_bytes()
 }
 
+/// Git ends a path with a slash when it stands for a whole folder, such as another repository.
+pub(crate) fn names_folder(path: &Path) -> bool {
+    bytes(path).ends_with(b"/")
+}
+
 pub(crate) fn mode(metadata: &Metadata) -> u32 {
     metadata.mode() & 0o7777
 }

@@ -62,7 +62,7 @@ fn base(repository: &git2::Repository, wanted: Option<String>) -> Result<Base> {
     let commit = commit.map_err(|_| unknown())?.id();
     let upstream = branch.and_then(|branch| branch.upstream().ok()).map(git2::Branch::into_reference);
     let theirs = upstream.as_ref().and_then(git2::Reference::target).filter(|theirs| *theirs != commit);
-    let counts = theirs.map(|theirs| repository.graph_ahead_behind(commit, theirs)).transpose()?;
+    let counts = theirs.and_then(|theirs| repository.graph_ahead_behind(commit, theirs).ok());
     Ok(Base {
         commit: commit.to_string(),
         upstream: upstream.and_then(|upstream| upstream.shorthand().ok().map(str::to_owned)),

@@ -28,8 +28,12 @@ pub struct Repository {
 impl Checkout {
     /// The git folder is named outright, since an agent can edit the `.git` file that points to it.
     pub(crate) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
-        let quiet = [("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")];
-        self.runner.command("git").cwd(&self.path).env("GIT_DIR", &self.git_dir).envs(quiet).args(args)
+        self.git_as_typed().env("GIT_DIR", &self.git_dir).args(args)
+    }
+
+    /// Git as the user would run it here. A hook inherits no `GIT_DIR`, which would mislead any git that it runs elsewhere.
+    pub(crate) fn git_as_typed(&self) -> Command {
+        self.runner.command("git").cwd(&self.path).envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")])
     }
 
     /// Git on another index than the checkout's own.
@@ -43,6 +47,13 @@ impl Checkout {
 
     pub fn beside(&self, git_dir: PathBuf, path: PathBuf) -> Self {
         Self { runner: self.runner.clone(), git_dir, path }
+    }
+
+    /// Where git believes the files to be, which `git worktree move` changes.
+    pub fn listed_path(&self) -> Option<PathBuf> {
+        let link = std::fs::read(self.git_dir.join("gitdir")).ok()?;
+        let path = platform::path(link.trim_ascii_end()).parent()?;
+        if path.is_absolute() { Some(path.to_owned()) } else { self.git_dir.join(path).canonicalize().ok() }
     }
 
     /// The reason given to `git worktree lock`, which may be empty.
@@ -77,10 +88,8 @@ impl Repository {
     /// Every worktree but the main one, whoever made it.
     pub fn linked(&self) -> impl Iterator<Item = Checkout> {
         folders::children(&self.git_dir.join("worktrees")).into_iter().filter_map(|git_dir| {
-            let link = std::fs::read(git_dir.join("gitdir")).ok()?;
-            let path = platform::path(link.trim_ascii_end()).parent()?;
-            let path = if path.is_absolute() { path.to_owned() } else { git_dir.join(path).canonicalize().ok()? };
-            Some(self.beside(git_dir, path))
+            let unplaced = self.beside(git_dir, PathBuf::new());
+            Some(Checkout { path: unplaced.listed_path()?, ..unplaced })
         })
     }
 

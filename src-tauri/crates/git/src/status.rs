@@ -1,5 +1,6 @@
 //! What differs from HEAD in a checkout. Nothing here takes git's locks.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::command::{Run, fields};
@@ -16,6 +17,10 @@ impl Change {
         self.code == *b"!!"
     }
 
+    pub fn is_untracked(&self) -> bool {
+        self.code == *b"??"
+    }
+
     pub fn is_unmerged(&self) -> bool {
         self.code.contains(&b'U') || matches!(&self.code, b"AA" | b"DD")
     }
@@ -30,6 +35,13 @@ impl Checkout {
         let change =
             |line: &[u8]| Some(Change { code: *line.first_chunk()?, path: platform::path(line.get(3..)?).into() });
         Ok(fields(&output).filter_map(change).collect())
+    }
+
+    /// Git calls a file modified when its size is not the one in the index, even if a filter would undo the change.
+    pub(crate) async fn shows_changes_by_size_alone(&self) -> Result<bool> {
+        let diff = ["-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--ignore-submodules"];
+        let by_content: HashSet<_> = self.git_on(&self.index(), diff).paths().await?.into_iter().collect();
+        Ok(self.changes().await?.iter().any(|change| change.code[1] == b'M' && !by_content.contains(&change.path)))
     }
 
     /// The files that are neither tracked nor ignored.

@@ -51,8 +51,13 @@ impl Archive {
         self.folder.join("dropped.json")
     }
 
+    /// From here on git can no longer tell what the archive's files are.
+    pub fn has_begun_compacting(&self) -> bool {
+        self.manifest_file().exists()
+    }
+
     fn manifest(&self) -> Result<Option<Manifest>> {
-        let text = self.manifest_file().exists().then(|| fs_err::read(self.manifest_file())).transpose()?;
+        let text = self.has_begun_compacting().then(|| fs_err::read(self.manifest_file())).transpose()?;
         Ok(text.map(|text| serde_json::from_slice(&text)).transpose().map_err(std::io::Error::from)?)
     }
 
@@ -97,6 +102,7 @@ impl Archive {
         let listing =
             |index: &Path| self.aside.git_on(index, ["ls-files", "-z", "--stage", "-v", "--resolve-undo"]).bytes();
         let (rebuilt, real) = tokio::try_join!(listing(&rebuilt), listing(&self.aside.index()))?;
+        let index_dropped = rebuilt == real && !self.aside.shows_changes_by_size_alone().await?;
 
         let (aside, commit, file) = (self.aside.clone(), snapshot.commit.clone(), self.manifest_file());
         blocking(move || {
@@ -108,7 +114,7 @@ impl Archive {
                 layers.extend(head.map(|head| Layer::survey(&aside, &submodule, head.to_string())).transpose()?);
                 waiting.extend(submodule.submodules());
             }
-            let manifest = Manifest { layers, index_dropped: rebuilt == real };
+            let manifest = Manifest { layers, index_dropped };
             let mut draft = tempfile::NamedTempFile::new_in(scratch.path())?;
             draft.write_all(&serde_json::to_vec(&manifest).map_err(std::io::Error::from)?)?;
             draft.as_file().sync_all()?;

@@ -107,7 +107,7 @@ impl Archive {
         blocking(move || Ok(Census::of(&files)?.disk_bytes + Census::of(&git_dir)?.disk_bytes)).await
     }
 
-    fn ensure_real(&self) -> Result<()> {
+    pub fn ensure_real(&self) -> Result<()> {
         match [&self.aside.path, &self.aside.git_dir].into_iter().find(|folder| !folders::is_real(folder)) {
             Some(folder) if folders::exists(folder) => Err(Error::NotAFolder(folder.clone())),
             Some(folder) => Err(Error::Refused(format!("{} is missing from the archive.", folder.display()))),

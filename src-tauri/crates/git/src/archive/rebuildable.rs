@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Archive;
 use crate::command::Run;
-use crate::{Checkout, Result, blocking, folders};
+use crate::{Checkout, Result, blocking, folders, platform};
 
 const IGNORED: [&str; 6] = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
 
@@ -27,6 +27,12 @@ impl Checkout {
             Ok(found.into_iter().collect())
         })
         .await
+    }
+
+    /// Whether an ignored folder holds a repository, as `pip install -e` leaves in a virtual environment.
+    pub(super) async fn ignores_a_repository(&self) -> Result<bool> {
+        let ignored = self.git(IGNORED).env("GIT_WORK_TREE", &self.path).paths().await?;
+        Ok(ignored.iter().any(|path| platform::names_folder(path)))
     }
 }
 

@@ -72,7 +72,7 @@ impl Archive {
         let listing: String = trees.chain(needed.blobs.iter().map(|id| format!("100644 blob {id}\t{id}\n"))).collect();
         if !listing.is_empty() {
             let conflicts = self.live.git(["mktree", "--missing"]).stdin(listing).line().await?;
-            parents.push(self.write_commit(&conflicts, &[], "The sides of unfinished conflicts").await?);
+            parents.push(self.write_commit(&conflicts, &[], "Objects that the staged tree does not hold").await?);
         }
         let (path, files) = (self.live.path.display(), self.aside.path.display());
         let message = format!("Coppice snapshot of {path}\n\nThe tree is what was staged. The files are in {files}");
@@ -82,23 +82,26 @@ impl Archive {
 
     /// The index as a tree, and the blobs of its conflicts, past and present, which no tree can hold.
     async fn index_tree(&self) -> Result<(String, Vec<String>)> {
+        const RESOLVED: &str = "U";
         let scratch = tempfile::tempdir_in(&self.live.git_dir)?;
         let index = scratch.path().join("index");
         if self.live.index().exists() {
             fs_err::copy(self.live.index(), &index)?;
         }
         let write_tree = || self.live.git_on(&index, ["write-tree", "--missing-ok"]).line();
-        let conflicts = |which| self.live.git(["ls-files", "-z", "--sparse", which]).bytes();
-        let (tree, unmerged, resolved) =
-            tokio::join!(write_tree(), conflicts("--unmerged"), conflicts("--resolve-undo"));
-        let (unmerged, resolved) = (unmerged?, resolved?);
-        let stages = index_entries(&unmerged).chain(index_entries(&resolved));
-        let blobs = stages.filter(|(words, _)| words[0] != "160000").map(|(words, _)| words[1].to_owned()).collect();
-        if unmerged.is_empty() {
+        let list = self.live.git(["ls-files", "-z", "-t", "--sparse", "--unmerged", "--resolve-undo"]);
+        let (tree, conflicts) = tokio::join!(write_tree(), list.bytes());
+        let (conflicts, mut blobs, mut paths) = (conflicts?, Vec::new(), Vec::new());
+        for (words, path) in index_entries(&conflicts) {
+            let [tag, mode, id, ..] = words[..] else { continue };
+            blobs.extend((mode != "160000").then(|| id.to_owned()));
+            if tag != RESOLVED {
+                paths.extend([platform::bytes(path), b"\0"].concat());
+            }
+        }
+        if paths.is_empty() {
             return Ok((tree?, blobs));
         }
-        let paths: Vec<u8> =
-            index_entries(&unmerged).flat_map(|(_, path)| [platform::bytes(path), b"\0"].concat()).collect();
         self.live.git_on(&index, ["update-index", "--force-remove", "-z", "--stdin"]).stdin(paths).run().await?;
         Ok((write_tree().await?, blobs))
     }
@@ -115,6 +118,8 @@ impl Archive {
 
 fn named_objects(repository: &git2::Repository) -> Result<Needed> {
     let mut ids: BTreeSet<Oid> = OPERATION_REFS.iter().flat_map(|name| repository.refname_to_id(name)).collect();
+    // After `git add --intent-to-add` the index names the empty blob, which its tree leaves out.
+    ids.insert(Oid::hash_object_ext(ObjectType::Blob, b"", repository.object_format())?);
     for glob in WORKTREE_REFS {
         ids.extend(repository.references_glob(glob)?.flatten().filter_map(|reference| reference.target()));
     }

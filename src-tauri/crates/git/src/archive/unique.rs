@@ -14,6 +14,9 @@ impl Checkout {
         if unfinished.is_some() || changes.iter().any(|change| !change.is_ignored()) {
             return Ok(true);
         }
+        if !changes.is_empty() && self.ignores_a_repository().await? {
+            return Ok(true);
+        }
         let submodules = self.submodules();
         for (words, path) in index_entries(&listing) {
             // Status says nothing of a file that git is told to overlook, nor of a repository that is no submodule.

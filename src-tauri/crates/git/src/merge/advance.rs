@@ -1,19 +1,23 @@
 //! Moves the target branch, and the checkout that is on it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Merger, Result, Stop};
 use crate::command::Run;
-use crate::{Checkout, Error};
+use crate::{Checkout, Error, folders};
 
 impl Merger<'_> {
     /// Moves `branch` from `from` to its descendant `to`. Uncommitted edits survive, or it is blocked.
     pub async fn advance(&self, branch: &str, from: &str, to: &str) -> Result<()> {
         let moved = match self.clear_checkout(branch, from, to).await? {
             Some(checkout) => {
-                let merge =
-                    self.git(&checkout).args(["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash"]);
+                let git = if checkout.git_dir == checkout.path.join(".git") {
+                    checkout.git_as_typed().args(&self.identity)
+                } else {
+                    self.git(&checkout)
+                };
+                let merge = git.args(["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash"]);
                 merge.args(["--no-overwrite-ignore", "--no-verify-signatures", to]).run().await
             }
             None => self.repository.move_branch(branch, from, to, "coppice: merge").await,
@@ -57,9 +61,13 @@ impl Merger<'_> {
         }
         let touched = self.repository.git(["diff-tree", "-r", "-z", "--name-only", from, to]).paths();
         let (touched, changes) = tokio::try_join!(touched, checkout.changes())?;
-        let touched: HashSet<&Path> = touched.iter().map(PathBuf::as_path).collect();
-        let in_the_way = changes.iter().filter(|change| touched.contains(change.path.as_path()));
-        let files: Vec<String> = in_the_way.map(|change| change.path.to_string_lossy().into_owned()).collect();
+        let changed: HashSet<&Path> = changes.iter().map(|change| change.path.as_path()).collect();
+        // Status names an ignored folder, and none of its files.
+        let hidden = |file: &Path| {
+            file.ancestors().any(|folder| changed.contains(folder)) && folders::exists(&checkout.path.join(file))
+        };
+        let in_the_way = touched.iter().filter(|file| changed.contains(file.as_path()) || hidden(file));
+        let files: Vec<String> = in_the_way.map(|file| file.to_string_lossy().into_owned()).collect();
         if files.is_empty() {
             return Ok(Some(checkout));
         }

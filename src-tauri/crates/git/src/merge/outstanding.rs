@@ -1,7 +1,7 @@
 //! A worktree's uncommitted work: shown before a merge, and committed by it.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use coppice_api::worktrees::{FileChange, MergeFile};
@@ -9,18 +9,22 @@ use coppice_api::worktrees::{FileChange, MergeFile};
 use super::{Merger, Result, Stop};
 use crate::command::{Run, fields};
 use crate::status::Change;
-use crate::{Checkout, Error, platform};
+use crate::{Checkout, Error, folders, platform};
 
 const COMMIT_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 impl Merger<'_> {
-    /// Commits all that is not ignored, with the user's hooks. If they refuse, the index is as it was.
+    /// Commits the worktree's work, with the user's hooks. If they refuse, the index is as it was.
     pub async fn commit_outstanding(&self, worktree: &Checkout, message: &str) -> Result<()> {
-        let (mut changes, unfinished) = tokio::try_join!(worktree.changes(), worktree.unfinished())?;
-        changes.retain(|change| !change.is_ignored());
-        let is_repository = |change: &Change| platform::bytes(&change.path).ends_with(b"/");
-        refuse(&changes, Change::is_unmerged, "The worktree has unresolved conflicts. Resolve and stage them first.")?;
-        refuse(&changes, is_repository, "The worktree holds another repository. Ignore it, or add it as a submodule.")?;
+        let ((changes, included), unfinished) = tokio::try_join!(self.outstanding(worktree), worktree.unfinished())?;
+        let paths =
+            |wrong: fn(&Change) -> bool| changes.iter().filter(move |change| wrong(change)).map(|change| &change.path);
+        refuse(paths(Change::is_unmerged), "The worktree has unresolved conflicts. Resolve and stage them first.")?;
+        refuse(
+            paths(|change| platform::names_folder(&change.path)),
+            "The worktree holds another repository. Ignore it, or add it as a submodule.",
+        )?;
+        refuse(&edited_submodules(worktree).await?, "A submodule has uncommitted edits. Commit them there first.")?;
         match unfinished {
             None if changes.is_empty() => return Ok(()),
             None | Some("merge") => {}
@@ -31,20 +35,37 @@ impl Merger<'_> {
             }
         }
         let scratch = tempfile::tempdir_in(&worktree.git_dir).map_err(Error::from)?;
-        let index = scratch.path().join("index");
-        copy_index(&worktree.index(), &index).map_err(Error::from)?;
-        worktree.git_on(&index, ["add", "--all"]).run().await?;
-        if unfinished.is_some()
-            || !worktree.git_on(&index, ["diff-index", "--cached", "--quiet", "HEAD", "--"]).holds().await?
-        {
-            let commit = self.git(worktree).args(["commit", "--quiet", "--file=-"]).env("GIT_INDEX_FILE", &index);
-            commit.stdin(message).supervised().timeout(COMMIT_LIMIT).run().await.map_err(|error| match error {
-                Error::Refused(said) => Stop::blocked(format!("The outstanding work could not be committed.\n{said}")),
-                error => error.into(),
-            })?;
-            worktree.git(["reset", "--quiet"]).run().await?;
+        let earlier_index = scratch.path().join("index");
+        copy_index(&worktree.index(), &earlier_index).map_err(Error::from)?;
+        let left_out = included.iter().flat_map(|file| [b"\0:(exclude,literal)", platform::bytes(file)].concat());
+        let pathspecs: Vec<u8> = b".".iter().copied().chain(left_out).collect();
+        worktree
+            .git(["add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"])
+            .stdin(pathspecs)
+            .run()
+            .await?;
+        if unfinished.is_none() && worktree.git(["diff-index", "--cached", "--quiet", "HEAD", "--"]).holds().await? {
+            return Ok(());
         }
-        Ok(())
+        let commit = self.git(worktree).args(["commit", "--quiet", "--file=-"]).stdin(message);
+        match commit.supervised().timeout(COMMIT_LIMIT).run().await {
+            Err(Error::Refused(said)) => {
+                folders::rename(&earlier_index, &worktree.index())?;
+                Err(Stop::blocked(format!("The outstanding work could not be committed.\n{said}")))
+            }
+            committed => Ok(committed?),
+        }
+    }
+
+    /// The changes to commit, and the files that are left out though the worktree does not ignore them: copies of
+    /// the user's own untracked files, which may hold secrets.
+    async fn outstanding(&self, worktree: &Checkout) -> crate::Result<(Vec<Change>, Vec<PathBuf>)> {
+        let (mut changes, included) = tokio::try_join!(worktree.changes(), self.repository.included())?;
+        let included: HashSet<PathBuf> = included.into_iter().collect();
+        changes.retain(|change| !change.is_ignored());
+        let copies = changes.extract_if(.., |change| change.is_untracked() && included.contains(&change.path));
+        let copies = copies.map(|change| change.path).collect();
+        Ok((changes, copies))
     }
 
     /// The files that the worktree has changed since it parted from `target`.
@@ -56,13 +77,13 @@ impl Merger<'_> {
     ) -> crate::Result<Vec<MergeFile>> {
         let base = worktree.git(["merge-base", "HEAD", target]).args(taken).line().await?;
         let committed = worktree.git(["diff-tree", "-r", "-z", "--name-status", &base, "HEAD", "--"]).bytes();
-        let (committed, changes) = tokio::try_join!(committed, worktree.changes())?;
+        let (committed, (changes, _)) = tokio::try_join!(committed, self.outstanding(worktree))?;
         let committed: Vec<&[u8]> = fields(&committed).collect();
         let mut files = BTreeMap::new();
         for pair in committed.chunks_exact(2) {
             files.insert(platform::path(pair[1]), (change_of(pair[0]), false));
         }
-        for change in changes.iter().filter(|change| !change.is_ignored()) {
+        for change in &changes {
             match (files.remove(change.path.as_path()), change_of(&change.code)) {
                 (Some((FileChange::Added, _)), FileChange::Deleted) => None,
                 (Some((FileChange::Added, _)), _) => files.insert(&change.path, (FileChange::Added, true)),
@@ -87,9 +108,19 @@ fn change_of(code: &[u8]) -> FileChange {
     }
 }
 
-fn refuse(changes: &[Change], wrong: impl Fn(&Change) -> bool, reason: &str) -> Result<()> {
-    let wrong = changes.iter().filter(|change| wrong(change));
-    let files: Vec<String> = wrong.map(|change| change.path.to_string_lossy().into_owned()).collect();
+async fn edited_submodules(worktree: &Checkout) -> crate::Result<Vec<PathBuf>> {
+    let (mut waiting, mut edited) = (worktree.submodules(), Vec::new());
+    while let Some(submodule) = waiting.pop() {
+        if submodule.changes().await?.iter().any(|change| !change.is_ignored() && !change.is_untracked()) {
+            edited.extend(submodule.path.strip_prefix(&worktree.path).map(Path::to_owned));
+        }
+        waiting.extend(submodule.submodules());
+    }
+    Ok(edited)
+}
+
+fn refuse<'a>(files: impl IntoIterator<Item = &'a PathBuf>, reason: &str) -> Result<()> {
+    let files: Vec<String> = files.into_iter().map(|file| file.to_string_lossy().into_owned()).collect();
     if files.is_empty() { Ok(()) } else { Err(Stop::Blocked { reason: reason.to_owned(), files }) }
 }
 
