@@ -1,1 +1,4 @@
-fn main() {}
+fn main() -> std::process::ExitCode {
+    coppice_process::supervise_if_asked();
+    coppice_cli::main()
+}

@@ -115,6 +115,8 @@ pub enum StartStage {
 #[apply(params)]
 #[derive(Default)]
 pub struct SessionsCreate {
+    /// 16 random hex digits, from a caller that follows the session's events before the answer comes.
+    pub key: Option<SessionKey>,
     pub agent_id: String,
     pub cwd: PathBuf,
     /// Default `true`; `false` works in `cwd` itself.

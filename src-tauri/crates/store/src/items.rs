@@ -176,9 +176,9 @@ impl Tx<'_> {
     }
 
     /// Marks the session's running tools as cancelled, except those that `keep` names.
-    pub fn cancel_running_tools(&self, key: &SessionKey, keep: impl Fn(ItemId) -> bool) -> Result<()> {
-        for Item { id, mut detail, .. } in self.open_items(key)? {
-            if let Some(tool) = detail.tool.as_mut().filter(|_| !keep(id)) {
+    pub fn cancel_running_tools(&self, key: &SessionKey, keep: impl Fn(&Item) -> bool) -> Result<()> {
+        for Item { id, mut detail, .. } in self.open_items(key)?.into_iter().filter(|item| !keep(item)) {
+            if let Some(tool) = &mut detail.tool {
                 tool.status = ToolStatus::Cancelled;
                 self.replace_item(id, &detail, None)?;
             }

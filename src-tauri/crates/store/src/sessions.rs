@@ -114,6 +114,17 @@ impl Db<'_> {
         Ok(family)
     }
 
+    pub fn is_starting(&self, key: &SessionKey) -> Result<bool> {
+        self.exists("SELECT 1 FROM sessions WHERE key = ?1 AND start_stage IS NOT NULL", [key.as_str()])
+    }
+
+    /// Those whose worktree is in the archive.
+    pub fn live_sessions_without_worktree(&self) -> Result<Vec<SessionKey>> {
+        let sql = "SELECT key FROM sessions JOIN worktrees ON worktrees.id = worktree_id
+                   WHERE archived_at IS NULL AND stage IN ('archived', 'purged')";
+        self.all(sql, [], |row| row.get(0).map(SessionKey))
+    }
+
     /// The sessions whose state claims that something is running.
     pub fn unsettled_sessions(&self) -> Result<Vec<StoredSession>> {
         let sql = "SELECT key FROM sessions WHERE status IN ('starting', 'working', 'waiting') OR activity IS NOT NULL

@@ -105,6 +105,10 @@ impl Db<'_> {
         self.first(select!("session_key = ?1 AND state = 'queued' ORDER BY position LIMIT 1"), [key.as_str()], turn_row)
     }
 
+    pub fn first_turn(&self, key: &SessionKey) -> Result<Option<Turn>> {
+        self.first(select!("rowid = (SELECT min(rowid) FROM turns WHERE session_key = ?1)"), [key.as_str()], turn_row)
+    }
+
     /// The turn of the user's latest message in the transcript.
     pub fn last_sent_turn(&self, key: &SessionKey) -> Result<Option<Turn>> {
         let sql = select!(

@@ -4,6 +4,7 @@ use coppice_git::MINIMUM_VERSION;
 use coppice_store::worktrees::Stage;
 
 use crate::Engine;
+use crate::doctor::{sound, troubled};
 
 impl Engine {
     pub(crate) async fn worktree_checks(&self) -> Vec<Check> {
@@ -37,12 +38,4 @@ impl Engine {
             Problem::new(message, format!("Install git {major}.{minor} or later.")),
         )
     }
-}
-
-fn sound(name: &str, detail: String) -> Check {
-    Check { name: name.to_owned(), status: CheckStatus::Ok, detail, next_steps: Vec::new() }
-}
-
-fn troubled(name: String, status: CheckStatus, problem: Problem) -> Check {
-    Check { name, status, detail: problem.message, next_steps: problem.next_steps }
 }

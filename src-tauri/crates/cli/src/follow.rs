@@ -1,0 +1,254 @@
+//! Follows one turn: prints it, puts its approvals to the user, and passes on Ctrl-C.
+
+use std::collections::VecDeque;
+use std::future::pending;
+use std::pin::pin;
+
+use coppice_api::approvals::{Approval, ApprovalsList};
+use coppice_api::chat::{AgentWait, ChatAbort, ChatHistory, QueueRemove, TurnStatus, Waited};
+use coppice_api::sessions::Activity;
+use coppice_api::transcript::Item;
+use coppice_api::{ApiError, ApiResult, Code, Event, RunId, SessionKey};
+use coppice_client::Events;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use crate::Cli;
+use crate::approvals::{Dialogue, describe, how_to_answer};
+use crate::output::{self, Format};
+use crate::terminal::Terminal;
+use crate::transcript::{Printer, View};
+
+/// What a shell reports for a program that Ctrl-C has ended.
+pub const CANCELLED: u8 = 130;
+
+pub struct Follower<'a> {
+    cli: &'a Cli,
+    key: SessionKey,
+    events: Events,
+    printer: Printer,
+    /// Until it is set, every turn's items are shown.
+    pub only_turn: Option<RunId>,
+    run_id: Option<RunId>,
+    /// A quick turn can end before the call that began it has answered.
+    ended: Vec<(RunId, Waited)>,
+    activity: Option<Activity>,
+    terminal: Option<Terminal>,
+    asking: VecDeque<Dialogue>,
+    interrupt: Signal,
+    interrupted: bool,
+}
+
+pub fn engine_gone() -> ApiError {
+    ApiError::new(Code::EngineUnavailable, "The engine has stopped.")
+        .next_step("See how things stand with `coppice ls`.")
+}
+
+enum Input {
+    Event(Option<Event>),
+    Typed(Option<String>),
+    Interrupt,
+}
+
+impl<'a> Follower<'a> {
+    /// Call it before the turn is begun, so that nothing is missed.
+    pub async fn new(cli: &'a Cli, key: SessionKey) -> ApiResult<Self> {
+        Ok(Self {
+            events: cli.engine.subscribe(None).await?,
+            printer: Printer::new(cli.engine.clone(), View::Turn),
+            interrupt: signal(SignalKind::interrupt()).map_err(ApiError::runtime)?,
+            terminal: Terminal::attached(),
+            cli,
+            key,
+            only_turn: None,
+            run_id: None,
+            ended: Vec::new(),
+            activity: None,
+            asking: VecDeque::new(),
+            interrupted: false,
+        })
+    }
+
+    /// Follows the session while `call` is under way.
+    pub async fn during<T>(&mut self, call: impl Future<Output = ApiResult<T>>) -> ApiResult<T> {
+        let mut call = pin!(call);
+        loop {
+            tokio::select! {
+                biased;
+                input = self.input() => self.handle(input).await?,
+                result = &mut call => {
+                    if result.is_err() {
+                        self.printer.end_line();
+                    }
+                    return result;
+                }
+            }
+        }
+    }
+
+    pub async fn until_end(mut self, run_id: RunId) -> ApiResult<Waited> {
+        self.run_id = Some(run_id.clone());
+        loop {
+            if let Some(index) = self.ended.iter().position(|(ended, _)| *ended == run_id) {
+                self.printer.end_line();
+                return Ok(self.ended.swap_remove(index).1);
+            }
+            let input = self.input().await;
+            self.handle(input).await?;
+        }
+    }
+
+    async fn input(&mut self) -> Input {
+        let typed = async {
+            match self.terminal.as_mut().filter(|_| !self.asking.is_empty()) {
+                Some(terminal) => terminal.line().await,
+                None => pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            _ = self.interrupt.recv() => Input::Interrupt,
+            line = typed => Input::Typed(line),
+            event = self.events.next_event() => Input::Event(event),
+        }
+    }
+
+    async fn handle(&mut self, input: Input) -> ApiResult<()> {
+        match input {
+            Input::Event(event) => self.on_event(event.ok_or_else(engine_gone)?).await,
+            Input::Typed(line) => self.on_typed(line).await,
+            Input::Interrupt => self.on_interrupt().await,
+        }
+    }
+
+    async fn on_interrupt(&mut self) -> ApiResult<()> {
+        if std::mem::replace(&mut self.interrupted, true) {
+            std::process::exit(CANCELLED.into());
+        }
+        self.note("Stopping. Press Ctrl-C again to leave at once.");
+        // A message that is still queued is withdrawn, and the turn ahead of it is left alone.
+        if let Some(run_id) = self.run_id.clone()
+            && self.cli.engine.call(QueueRemove { run_id }).await.is_ok()
+        {
+            return Ok(());
+        }
+        self.cli.engine.call(ChatAbort { session_key: self.key.clone() }).await.map(drop)
+    }
+
+    fn note(&mut self, line: &str) {
+        self.printer.end_line();
+        self.cli.format.note(line);
+    }
+
+    async fn on_event(&mut self, event: Event) -> ApiResult<()> {
+        match event {
+            Event::ItemChanged { session_key, item } if session_key == self.key => self.print(&item).await?,
+            Event::ItemAppended { item_id, text, text_bytes, .. } => {
+                self.printer.append(item_id, &text, text_bytes).await?
+            }
+            Event::TurnEnded { session_key, run_id, status, problem } if session_key == self.key => {
+                self.ended.push((run_id, Waited { status, problem }));
+            }
+            Event::SessionChanged { session } if session.key == self.key && session.activity != self.activity => {
+                if let Some(Activity { text, until }) = &session.activity {
+                    let wait =
+                        until.map(|until| format!("; going on in {}", output::span(until - coppice_api::now() + 500)));
+                    self.note(&format!("{text}{}", wait.unwrap_or_default()));
+                }
+                self.activity = session.activity;
+            }
+            Event::ApprovalAsked { approval } if approval.session_key == self.key => self.ask(*approval),
+            Event::ApprovalSettled { id, .. } => {
+                let was_first = self.asking.front().is_some_and(|first| first.approval.id == id);
+                self.asking.retain(|dialogue| dialogue.approval.id != id);
+                if was_first && self.terminal.is_some() {
+                    output::note("no longer waiting");
+                    self.open_first();
+                }
+            }
+            Event::Reset {} => self.catch_up().await?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    async fn print(&mut self, item: &Item) -> ApiResult<()> {
+        let of_another_turn =
+            Option::zip(item.run_id.as_ref(), self.only_turn.as_ref()).is_some_and(|(its, ours)| its != ours);
+        // How a turn ended is told once, by the command.
+        let after_its_end = self.ended.iter().any(|(ended, _)| Some(ended) == item.run_id.as_ref());
+        if of_another_turn || after_its_end || self.cli.format == Format::Json {
+            return Ok(());
+        }
+        self.printer.item(item).await
+    }
+
+    async fn catch_up(&mut self) -> ApiResult<()> {
+        let engine = &self.cli.engine;
+        let Some(run_id) = self.run_id.clone() else { return Ok(()) };
+        let waited = engine.call(AgentWait { run_id: run_id.clone(), timeout_ms: Some(0) }).await?;
+        let history =
+            engine.call(ChatHistory { session_key: self.key.clone(), before: None, limit: Some(u32::MAX) }).await?;
+        self.events = engine.subscribe(Some(history.seq)).await?;
+        for item in history.items.iter().filter(|item| item.run_id.as_ref() == Some(&run_id)) {
+            self.print(item).await?;
+        }
+        self.ended.extend((waited.status != TurnStatus::Timeout).then_some((run_id, waited)));
+        self.ask_those_waiting().await
+    }
+
+    pub async fn ask_those_waiting(&mut self) -> ApiResult<()> {
+        for approval in self.cli.engine.call(ApprovalsList {}).await?.approvals {
+            if approval.session_key == self.key {
+                self.ask(approval);
+            }
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, approval: Approval) {
+        if self.asking.iter().any(|dialogue| dialogue.approval.id == approval.id) {
+            return;
+        }
+        if self.terminal.is_none() {
+            self.tell_how_to_answer(&approval);
+        }
+        self.asking.push_back(Dialogue::new(approval));
+        if self.asking.len() == 1 {
+            self.open_first();
+        }
+    }
+
+    fn tell_how_to_answer(&mut self, approval: &Approval) {
+        self.note(&format!("{}{}", describe(&approval.request), how_to_answer(approval)));
+    }
+
+    fn open_first(&mut self) {
+        if let Some((terminal, dialogue)) = self.terminal.as_mut().zip(self.asking.front()) {
+            self.printer.end_line();
+            output::detail(&describe(&dialogue.approval.request));
+            terminal.ask(&dialogue.prompt());
+        }
+    }
+
+    async fn on_typed(&mut self, line: Option<String>) -> ApiResult<()> {
+        let Some(line) = line else {
+            self.terminal = None;
+            for dialogue in std::mem::take(&mut self.asking) {
+                self.note(&format!("\n{}", how_to_answer(&dialogue.approval)));
+            }
+            return Ok(());
+        };
+        let Some(dialogue) = self.asking.front_mut() else { return Ok(()) };
+        let Some(answer) = dialogue.hear(&line) else {
+            output::prompt(&dialogue.prompt());
+            return Ok(());
+        };
+        self.asking.pop_front();
+        match self.cli.engine.call(answer).await {
+            Err(error) if error.code == Code::NotFound => self.note("It is no longer waiting."),
+            answered => drop(answered?),
+        }
+        self.open_first();
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the session or worktree that a person means.
+
+use coppice_api::sessions::{Session, SessionsList};
+use coppice_api::worktrees::{Worktree, WorktreesList};
+use coppice_api::{ApiError, ApiResult, Code, SessionKey};
+
+use crate::Cli;
+
+const SHORT_KEY: usize = 8;
+const CANDIDATES_SHOWN: usize = 10;
+
+#[derive(Clone, Copy)]
+pub enum Among {
+    Live,
+    Deleted,
+    /// Live ones first.
+    All,
+}
+
+pub fn short(key: &SessionKey) -> &str {
+    key.as_str().get(..SHORT_KEY).unwrap_or(key.as_str())
+}
+
+/// Those that pass the first test that any passes.
+fn best<T>(mut all: Vec<T>, tests: &[&dyn Fn(&T) -> bool]) -> Vec<T> {
+    let test = tests.iter().find(|test| all.iter().any(test));
+    all.retain(|each| test.is_some_and(|test| test(each)));
+    all
+}
+
+fn only<T>(mut found: Vec<T>, name: &str, describe: impl Fn(&T) -> String) -> ApiResult<Option<T>> {
+    if found.len() <= 1 {
+        return Ok(found.pop());
+    }
+    let error = ApiError::new(Code::InvalidParams, format!("\"{name}\" matches {}. Name one of them:", found.len()));
+    Err(found.iter().take(CANDIDATES_SHOWN).map(describe).fold(error, ApiError::next_step))
+}
+
+impl Cli {
+    async fn find_session(&self, name: &str, archived: bool) -> ApiResult<Option<Session>> {
+        let sessions = self.engine.call(SessionsList { agent_id: None, archived: Some(archived) }).await?.sessions;
+        let wanted = name.trim().to_lowercase();
+        let starts = |text: &str| !wanted.is_empty() && text.to_lowercase().starts_with(&wanted);
+        let tests: [&dyn Fn(&Session) -> bool; 3] =
+            [&|session| session.key.as_str() == name, &|session| session.title.to_lowercase() == wanted, &|session| {
+                starts(session.key.as_str()) || starts(&session.title)
+            }];
+        only(best(sessions, &tests), name, |session| format!("{}  {}", short(&session.key), session.title))
+    }
+
+    pub async fn session(&self, name: &str, among: Among) -> ApiResult<Session> {
+        let (lists, kind, command): (&[bool], _, _) = match among {
+            Among::Live => (&[false], "session", "coppice ls"),
+            Among::Deleted => (&[true], "deleted session", "coppice ls --archived"),
+            Among::All => (&[false, true], "session", "coppice ls"),
+        };
+        for archived in lists {
+            if let Some(session) = self.find_session(name, *archived).await? {
+                return Ok(session);
+            }
+        }
+        Err(ApiError::new(Code::NotFound, format!("No {kind} matches \"{name}\"."))
+            .next_step(format!("List them with `{command}`.")))
+    }
+
+    /// By id, name, branch or path, and never by a part of one, since a purge cannot be undone.
+    pub async fn worktree_named(&self, name: &str) -> ApiResult<Worktree> {
+        let worktrees = self.engine.call(WorktreesList {}).await?.worktrees;
+        let path = std::fs::canonicalize(name).or_else(|_| std::path::absolute(name)).unwrap_or_default();
+        let tests: [&dyn Fn(&Worktree) -> bool; 3] = [
+            &|worktree| worktree.id.as_str() == name,
+            &|worktree| worktree.name == name || worktree.branch == name,
+            &|worktree| worktree.path == path,
+        ];
+        let describe = |worktree: &Worktree| format!("{}  in {}", worktree.id, worktree.repo_root.display());
+        only(best(worktrees, &tests), name, describe)?.ok_or_else(|| {
+            ApiError::new(Code::NotFound, format!("No worktree matches \"{name}\"."))
+                .next_step("List them with `coppice worktree ls`, with or without --archived.")
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! The user's `config.toml`. It is read at each use, so an edit needs no restart.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use coppice_agents::Protocol;
+use coppice_api::sessions::PermissionMode;
+use coppice_api::{ApiError, ApiResult, Code};
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
+
+use crate::Engine;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    #[serde(deserialize_with = "any_case")]
+    pub permission_mode: PermissionMode,
+    pub idle_seconds: u32,
+    pub notifications: bool,
+    /// Absolute, once read through [`Engine::config`].
+    pub worktree_dir: PathBuf,
+    pub agents: BTreeMap<String, AgentEntry>,
+}
+
+/// What an entry leaves out, a built-in agent of the same name supplies.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AgentEntry {
+    pub name: Option<String>,
+    #[serde(default, deserialize_with = "some_in_any_case")]
+    pub protocol: Option<Protocol>,
+    pub command: Option<Vec<String>>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            permission_mode: PermissionMode::default(),
+            idle_seconds: 600,
+            notifications: true,
+            worktree_dir: "worktrees".into(),
+            agents: BTreeMap::new(),
+        }
+    }
+}
+
+fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<T, D::Error> {
+    T::deserialize(String::deserialize(word)?.trim().to_lowercase().into_deserializer())
+}
+
+fn some_in_any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
+    any_case(word).map(Some)
+}
+
+pub(crate) fn mistake_in(path: &Path, cause: impl Display) -> ApiError {
+    ApiError::new(Code::InvalidConfig, format!("{}: {}", path.display(), cause.to_string().trim_end()))
+        .data("path", path.to_string_lossy())
+        .next_step("Mend the file and try again; no restart is needed.")
+}
+
+/// A settings file's text; a missing file is an empty one.
+pub(crate) fn read_settings(path: &Path) -> ApiResult<String> {
+    let read = || {
+        // A repository could make it a link to a pipe or a device, which would never end.
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        io::read_to_string(std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1))
+    };
+    match read() {
+        Ok(text) if text.len() as u64 > MAX_FILE_BYTES => Err(mistake_in(path, "it is larger than 1 MiB")),
+        Ok(text) => Ok(text),
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(String::new())
+        }
+        Err(cause) => Err(mistake_in(path, cause)),
+    }
+}
+
+pub(crate) fn parse_settings<T: DeserializeOwned>(path: &Path) -> ApiResult<T> {
+    toml_edit::de::from_str(&read_settings(path)?).map_err(|cause| mistake_in(path, cause))
+}
+
+impl Engine {
+    pub(crate) fn config_path(&self) -> PathBuf {
+        self.home.join("config.toml")
+    }
+
+    pub(crate) fn config(&self) -> ApiResult<Config> {
+        let mut config: Config = parse_settings(&self.config_path())?;
+        config.worktree_dir = match config.worktree_dir.strip_prefix("~").ok().zip(std::env::home_dir()) {
+            Some((rest, user_home)) => user_home.join(rest),
+            None => self.home.join(&config.worktree_dir),
+        };
+        Ok(config)
+    }
+}

@@ -1,0 +1,225 @@
+//! Starts a session: its record and tab first, then its worktree, setup and agent.
+
+use coppice_agents::Definition;
+use coppice_api::projects::{Project, project_name};
+use coppice_api::sessions::*;
+use coppice_api::worktrees::Worktree;
+use coppice_api::{ApiError, ApiResult, Code, Handle, Problem, RunId, SessionKey, now};
+use coppice_store::{StoredSession, Turn, Tx};
+use futures_util::FutureExt;
+
+use super::messages::{claim, new_turn};
+use super::{failed_start, live_session, title};
+use crate::drafts::require_images;
+use crate::host::{StartFailure, StartReport};
+use crate::worktrees::{NewWorktree, Place};
+use crate::{Call, Engine, fail_point};
+
+/// All that one commit stores before anything is started.
+struct Intent {
+    stored: StoredSession,
+    first: Option<Turn>,
+    project: Project,
+    select: bool,
+    draft_id: Option<String>,
+}
+
+impl Intent {
+    fn record(self, tx: &Tx) -> ApiResult<Option<Turn>> {
+        let Session { key, parent_key, .. } = &self.stored.session;
+        if tx.session(key).is_ok() {
+            return Err(ApiError::new(Code::InvalidState, format!("There is already a session {key}."))
+                .next_step("Choose another key, or leave it out."));
+        }
+        if let Some(parent) = parent_key {
+            live_session(tx, parent)?;
+        }
+        tx.add_session(&self.stored)?;
+        if let Some(turn) = &self.first {
+            require_images(tx, &turn.images)?;
+            tx.add_turn(turn, None)?;
+            claim(tx, turn)?;
+        }
+        tx.publish_tab(key)?;
+        if self.select {
+            tx.select_tab(Some(key))?;
+        }
+        if let Some(id) = &self.draft_id {
+            tx.remove_draft(id)?;
+        }
+        tx.use_project(self.project)?;
+        Ok(self.first)
+    }
+}
+
+fn well_formed(key: SessionKey) -> ApiResult<SessionKey> {
+    Some(key).filter(|key| key.0.len() == 16 && key.0.bytes().all(|digit| digit.is_ascii_hexdigit())).ok_or_else(|| {
+        ApiError::new(Code::InvalidParams, "A session's key is 16 hex digits.").next_step("Leave `key` out to get one.")
+    })
+}
+
+fn session_worktree(worktree: &Worktree) -> SessionWorktree {
+    SessionWorktree { id: worktree.id.clone(), branch: worktree.branch.clone(), repo_root: worktree.repo_root.clone() }
+}
+
+fn doing(text: &str) -> Option<Activity> {
+    Some(Activity { text: text.to_owned(), until: None })
+}
+
+impl Handle<SessionsCreate> for Call {
+    async fn handle(&self, params: SessionsCreate) -> ApiResult<SessionCreated> {
+        let engine = &self.engine;
+        let definition = engine.agent_definition(&params.agent_id)?;
+        let place = engine.locate(&params.cwd).await?;
+        let shared = match params.worktree {
+            Some(false) => engine.worktree_containing(&place.cwd).await?,
+            _ => None,
+        };
+        let (intent, new_worktree) = engine.plan_start(params, &definition, place, shared.as_ref())?;
+        let session = intent.stored.session.clone();
+        let run_id = intent.first.as_ref().map(|turn| turn.run_id.clone());
+        let report = engine.with_host(&session.key, |host| host.open_start(|tx| intent.record(tx)).boxed()).await?;
+        fail_point("start.recorded");
+        let key = session.key.clone();
+        match engine.carry_out_start(session, new_worktree, shared, report).await {
+            Ok((session, worktree)) => Ok(created(session, worktree, run_id)),
+            Err(failure) => Err(engine.close_start(&key, failure).await?),
+        }
+    }
+}
+
+fn created(session: Session, worktree: Option<Worktree>, run_id: Option<RunId>) -> SessionCreated {
+    SessionCreated {
+        key: session.key,
+        entry: SessionEntry { spawned_cwd: session.spawned_cwd, worktree: session.worktree },
+        worktree: worktree.map(|Worktree { id, branch, path, .. }| WorktreePlace { id, branch, path }),
+        run_id,
+    }
+}
+
+impl Engine {
+    fn plan_start(
+        &self,
+        params: SessionsCreate,
+        agent: &Definition,
+        place: Place,
+        shared: Option<&Worktree>,
+    ) -> ApiResult<(Intent, Option<NewWorktree>)> {
+        let key = params.key.map_or_else(|| Ok(SessionKey::fresh()), well_formed)?;
+        let (message, images) = (params.message.unwrap_or_default(), params.images.unwrap_or_default());
+        let has_message = !message.trim().is_empty() || !images.is_empty();
+        let first = has_message.then(|| new_turn(&key, message, images, params.deliver != Some(false))).transpose()?;
+        let title = match &params.title {
+            Some(title) => Some(title::chosen(title)?),
+            None => first.as_ref().and_then(|turn| title::from_prompt(&turn.message)),
+        };
+        let wants_worktree = params.worktree != Some(false);
+        let permission_mode = params.permission_mode.unwrap_or(self.config()?.permission_mode);
+        let new_worktree = wants_worktree.then(|| NewWorktree {
+            place: place.clone(),
+            name: params.worktree_name,
+            name_hint: title.clone().unwrap_or_default(),
+            base_ref: params.worktree_base_ref.clone(),
+            branch: params.worktree_branch,
+            owner: Some(key.clone()),
+        });
+        let stored = StoredSession {
+            titled: title.is_some(),
+            session: Session {
+                key,
+                agent_id: agent.id.clone(),
+                title: title.unwrap_or_else(|| title::placeholder(&agent.name)),
+                status: SessionStatus::Starting,
+                spawned_cwd: place.cwd.clone(),
+                worktree: shared.map(session_worktree),
+                project_root: place.root.clone(),
+                parent_key: params.parent_key,
+                model: params.model.clone(),
+                permission_mode,
+                activity: doing("Making a worktree").filter(|_| wants_worktree),
+                problem: None,
+                unread: false,
+                usage: Usage::default(),
+                created_at: now(),
+                updated_at: now(),
+                archived_at: None,
+            },
+            start_stage: Some(if wants_worktree { StartStage::WorktreeCreate } else { StartStage::TerminalCreate }),
+            chosen_cwd: place.cwd,
+            conversation: None,
+            earlier_cost: 0.0,
+        };
+        let project = Project {
+            name: project_name(&place.root),
+            root: place.root,
+            used_at: now(),
+            agent_id: agent.id.clone(),
+            worktree: wants_worktree,
+            base_ref: params.worktree_base_ref,
+            model: params.model,
+            permission_mode,
+        };
+        let intent = Intent { stored, first, project, select: params.select == Some(true), draft_id: params.draft_id };
+        Ok((intent, new_worktree))
+    }
+
+    async fn carry_out_start(
+        &self,
+        mut session: Session,
+        new_worktree: Option<NewWorktree>,
+        mut worktree: Option<Worktree>,
+        mut report: StartReport,
+    ) -> Result<(Session, Option<Worktree>), StartFailure> {
+        let at = |stage| move |error: ApiError| StartFailure { stage, code: Some(error.code), problem: error.into() };
+        if let Some(new) = new_worktree {
+            let made;
+            (session, made) =
+                self.move_into_worktree(&session.key, new).await.map_err(at(StartStage::WorktreeCreate))?;
+            fail_point("start.worktree");
+            tokio::select! {
+                biased;
+                Err(cancelled) = &mut report => return Err(cancelled),
+                done = self.set_up_worktree(&made, Some(&session.key)) => done.map_err(at(StartStage::SetupStart))?,
+            }
+            worktree = Some(made);
+        }
+        // If the host has gone, the report says why.
+        let _ = self.with_host(&session.key, |host| host.launch_start().boxed()).await;
+        report.await?;
+        Ok((session, worktree))
+    }
+
+    async fn move_into_worktree(&self, key: &SessionKey, new: NewWorktree) -> ApiResult<(Session, Worktree)> {
+        let subfolder = new.place.cwd.strip_prefix(&new.place.checkout).map(ToOwned::to_owned).unwrap_or_default();
+        let worktree = self.create_worktree(new).await?;
+        // On the base, that name may be a link that leads out of the worktree.
+        let cwd = worktree.path.join(subfolder).canonicalize().ok().filter(|cwd| cwd.starts_with(&worktree.path));
+        let (key, cwd, shown) =
+            (key.clone(), cwd.unwrap_or_else(|| worktree.path.clone()), session_worktree(&worktree));
+        let moved = self.store.write_unsynced(move |tx| {
+            Ok(tx.update_session(&key, |stored| {
+                (stored.session.spawned_cwd, stored.session.worktree) = (cwd, Some(shown));
+                (stored.start_stage, stored.session.activity) = (Some(StartStage::SetupStart), doing("Setting up"));
+            })?)
+        });
+        Ok((moved.await?, worktree))
+    }
+
+    /// Gives the error for the caller.
+    async fn close_start(&self, key: &SessionKey, failure: StartFailure) -> ApiResult<ApiError> {
+        let StartFailure { stage, code, mut problem } = failure;
+        if problem.next_steps.is_empty() {
+            problem = Problem::new(problem.message, "Mend the cause, and start the session again.");
+        }
+        // A start that failed outside its host has yet to be dropped by it.
+        let _ = self.with_host(key, |host| host.drop_start().boxed()).await;
+        let (closing, stored_problem) = (key.clone(), problem.clone());
+        let draft_id = self.settle(move |tx| failed_start::close(tx, &closing, stage, stored_problem)).await?;
+        fail_point("start.closed");
+        self.discard_failed_start(key).await;
+        let mut error = problem.into_error(Code::StartFailed).data("stage", stage.to_string());
+        error.data.extend(draft_id.map(|id| ("draftId".to_owned(), id.into())));
+        error.data.extend(code.map(|code| ("cause".to_owned(), code.to_string().into())));
+        Ok(error)
+    }
+}

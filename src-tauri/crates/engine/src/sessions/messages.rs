@@ -1,0 +1,77 @@
+//! A message on its way from the queue into the transcript.
+
+use coppice_api::transcript::{ItemDetail, ItemKind};
+use coppice_api::{ApiError, ApiResult, Code, ImageId, RunId, SessionKey};
+use coppice_store::{Db, NewItem, Turn, TurnState, Tx};
+
+use super::title;
+
+const MAX_MESSAGE_BYTES: usize = 4 << 20;
+const MAX_IMAGES: usize = 20;
+const CONTINUE: &str = "Continue from where you stopped. You were working on this message:\n\n";
+
+pub(crate) fn check_message(message: &str, images: &[ImageId]) -> ApiResult<()> {
+    if message.len() > MAX_MESSAGE_BYTES || images.len() > MAX_IMAGES {
+        let limits =
+            format!("A message may have at most {} MiB of text and {MAX_IMAGES} images.", MAX_MESSAGE_BYTES >> 20);
+        return Err(ApiError::new(Code::LimitExceeded, limits)
+            .next_step("Put the rest in files, and name them in the message."));
+    }
+    if message.trim().is_empty() && images.is_empty() {
+        return Err(
+            ApiError::new(Code::InvalidParams, "The message is empty.").next_step("Say what the agent should do.")
+        );
+    }
+    Ok(())
+}
+
+pub(crate) fn new_turn(key: &SessionKey, message: String, images: Vec<ImageId>, notify: bool) -> ApiResult<Turn> {
+    check_message(&message, &images)?;
+    let (run_id, session_key) = (RunId::fresh(), key.clone());
+    Ok(Turn { run_id, session_key, state: TurnState::Queued, message, images, notify, problem: None })
+}
+
+pub(crate) fn still_queued(db: &Db, run_id: &RunId) -> ApiResult<Turn> {
+    Some(db.turn(run_id)?).filter(|turn| turn.state == TurnState::Queued).ok_or_else(|| {
+        ApiError::new(Code::InvalidState, "That message has already left the queue.")
+            .next_step("Send a new message instead.")
+    })
+}
+
+/// Marks a queued message as being sent, and shows it in the transcript.
+pub(crate) fn claim(tx: &Tx, turn: &Turn) -> ApiResult<()> {
+    tx.advance_turn(&turn.run_id, TurnState::Sending, None)?;
+    let detail = ItemDetail { images: Some(turn.images.clone()).filter(|ids| !ids.is_empty()), ..Default::default() };
+    let item = NewItem { kind: ItemKind::User, run_id: Some(turn.run_id.clone()), text: turn.message.clone(), detail };
+    tx.add_item(&turn.session_key, item)?;
+    tx.update_session(&turn.session_key, |stored| {
+        stored.session.problem = None;
+        if let (false, Some(title)) = (stored.titled, title::from_prompt(&turn.message)) {
+            (stored.session.title, stored.titled) = (title, true);
+        }
+    })?;
+    Ok(())
+}
+
+/// The first in line, unless the session is still starting or has been deleted.
+pub(crate) fn next_in_line(db: &Db, key: &SessionKey) -> ApiResult<Option<Turn>> {
+    let stored = db.stored_session(key)?;
+    let open = stored.start_stage.is_none() && stored.session.archived_at.is_none();
+    Ok(if open { db.next_queued_turn(key)? } else { None })
+}
+
+pub(crate) fn claim_next(tx: &Tx, key: &SessionKey) -> ApiResult<Option<Turn>> {
+    let Some(turn) = next_in_line(tx, key)? else { return Ok(None) };
+    claim(tx, &turn)?;
+    tx.announce_queue(key)?;
+    Ok(Some(turn))
+}
+
+pub(crate) fn quoted(text: &str) -> String {
+    text.lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
+}
+
+/// It restates the message, which the agent may never have received.
+pub(crate) fn continuation(message: &str) -> String {
+    if message.starts_with(CONTINUE) { message.to_owned() } else { format!("{CONTINUE}{}", quoted(message)) }
+}

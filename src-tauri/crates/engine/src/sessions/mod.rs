@@ -1,0 +1,78 @@
+//! Sessions as records. What runs for one is in `host`.
+
+mod archive;
+mod create;
+pub(crate) mod failed_start;
+pub(crate) mod messages;
+mod recover;
+pub(crate) mod settle;
+mod title;
+
+use coppice_api::sessions::{Session, Sessions, SessionsList, SessionsMarkRead, SessionsStop, SessionsUpdate};
+use coppice_api::{ApiError, ApiResult, Code, Empty, Handle, SessionKey};
+use coppice_store::{Db, StoredSession};
+use futures_util::FutureExt;
+pub(crate) use recover::recover;
+
+use crate::{Call, Engine};
+
+/// A session that has not been deleted.
+pub(crate) fn live_session(db: &Db, key: &SessionKey) -> ApiResult<StoredSession> {
+    Some(db.stored_session(key)?).filter(|stored| stored.session.archived_at.is_none()).ok_or_else(|| {
+        ApiError::new(Code::NotFound, format!("Session {key} has been deleted."))
+            .next_step(format!("Bring it back with `coppice restore {key}`."))
+    })
+}
+
+impl Engine {
+    /// Returns once nothing runs for the session, and a start that this cut short has been closed.
+    async fn stop_session(&self, key: &SessionKey) -> ApiResult<()> {
+        self.with_host(key, |host| host.stop().boxed()).await?;
+        let key = key.clone();
+        self.when_settled(move |db| Ok((!db.is_starting(&key)?).then_some(()))).await
+    }
+}
+
+impl Handle<SessionsList> for Call {
+    async fn handle(&self, SessionsList { agent_id, archived }: SessionsList) -> ApiResult<Sessions> {
+        let listed = self.engine.store.read(move |db| {
+            let mut sessions = if archived == Some(true) { db.archived_sessions()? } else { db.live_sessions()? };
+            sessions.retain(|session| agent_id.as_ref().is_none_or(|id| *id == session.agent_id));
+            Ok(Sessions { sessions })
+        });
+        listed.await
+    }
+}
+
+impl Handle<SessionsUpdate> for Call {
+    async fn handle(
+        &self,
+        SessionsUpdate { key, title, model, permission_mode }: SessionsUpdate,
+    ) -> ApiResult<Session> {
+        let title = title.as_deref().map(title::chosen).transpose()?;
+        let change = move |stored: &mut StoredSession| {
+            if let Some(title) = title {
+                (stored.session.title, stored.titled) = (title, true);
+            }
+            stored.session.model = model.or(stored.session.model.take());
+            stored.session.permission_mode = permission_mode.unwrap_or(stored.session.permission_mode);
+        };
+        self.engine.with_host(&key, |host| host.reconfigure(change).boxed()).await
+    }
+}
+
+impl Handle<SessionsMarkRead> for Call {
+    async fn handle(&self, SessionsMarkRead { key }: SessionsMarkRead) -> ApiResult<Empty> {
+        let marked = self.engine.store.write_unsynced(move |tx| {
+            tx.update_session(&key, |stored| stored.session.unread = false)?;
+            Ok(Empty {})
+        });
+        marked.await
+    }
+}
+
+impl Handle<SessionsStop> for Call {
+    async fn handle(&self, SessionsStop { key }: SessionsStop) -> ApiResult<Empty> {
+        self.engine.stop_session(&key).await.map(|()| Empty {})
+    }
+}

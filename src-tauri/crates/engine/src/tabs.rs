@@ -1,0 +1,50 @@
+use coppice_api::tabs::{Tabs, TabsClose, TabsList, TabsOpen, TabsSelect};
+use coppice_api::{ApiError, ApiResult, Code, Empty, Handle};
+
+use crate::Call;
+use crate::sessions::live_session;
+
+impl Handle<TabsList> for Call {
+    async fn handle(&self, _: TabsList) -> ApiResult<Tabs> {
+        self.engine.store.read(|db| Ok(db.tabs()?)).await
+    }
+}
+
+impl Handle<TabsOpen> for Call {
+    async fn handle(&self, TabsOpen { session_key }: TabsOpen) -> ApiResult<Empty> {
+        let opened = self.engine.store.write(move |tx| {
+            live_session(tx, &session_key)?;
+            tx.publish_tab(&session_key)?;
+            tx.select_tab(Some(&session_key))?;
+            Ok(Empty {})
+        });
+        opened.await
+    }
+}
+
+impl Handle<TabsClose> for Call {
+    async fn handle(&self, TabsClose { session_key }: TabsClose) -> ApiResult<Empty> {
+        let closed = self.engine.store.write(move |tx| {
+            tx.session(&session_key)?;
+            tx.close_tab(&session_key)?;
+            Ok(Empty {})
+        });
+        closed.await
+    }
+}
+
+impl Handle<TabsSelect> for Call {
+    async fn handle(&self, TabsSelect { session_key }: TabsSelect) -> ApiResult<Empty> {
+        let selected = self.engine.store.write(move |tx| {
+            if let Some(key) = &session_key
+                && !tx.has_tab(key)?
+            {
+                let error = ApiError::new(Code::NotFound, format!("Session {key} has no open tab."));
+                return Err(error.next_step("Open it with tabs.open."));
+            }
+            tx.select_tab(session_key.as_ref())?;
+            Ok(Empty {})
+        });
+        selected.await
+    }
+}
