@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use coppice_process::{Command, Runner};
 
-use crate::{Definition, Failure, FailureKind, Protocol};
+use crate::{Definition, Failure, FailureKind, Launch, Protocol};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(30);
 
@@ -39,6 +39,13 @@ pub const SETTINGS_PATHS: &[&str] = &[
     ".opencode/tools",
     ".gemini",
 ];
+
+/// A settings file without the line that opencode adds to it on reading it, which is no change of settings.
+pub fn settings_as_written(content: &[u8]) -> Vec<u8> {
+    let content = content.trim_ascii_start();
+    let rest = content.strip_prefix(b"{\n  \"$schema\": \"https://opencode.ai/config.json\",");
+    rest.map_or_else(|| content.to_vec(), |rest| [b"{", rest].concat())
+}
 
 pub fn builtin() -> Vec<Definition> {
     let define = |name: &str, protocol, command: &[&str], package: &str, sign_in: &str| Definition {
@@ -81,5 +88,15 @@ impl Definition {
         let empty = || Failure::new(FailureKind::NotStarted, format!("The command of {} is empty.", self.name));
         let (program, args) = self.command.split_first().ok_or_else(empty)?;
         Ok(runner.command(program).args(args).envs(self.env.clone()))
+    }
+}
+
+impl Launch {
+    /// A variable as the agent would get it if the driver did not set it.
+    pub(crate) async fn variable(&self, name: &str) -> Option<String> {
+        match self.definition.env.iter().chain(&self.env).rfind(|(known, _)| known == name) {
+            Some((_, value)) => Some(value.clone()),
+            None => self.runner.variable(name).await,
+        }
     }
 }

@@ -6,7 +6,7 @@ use coppice_api::Millis;
 use coppice_process::ProcessError;
 use regex_lite::Regex;
 
-use crate::{Failure, FailureKind};
+use crate::{Definition, Failure, FailureKind};
 
 static LIMITED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b429\b|rate.?limit|usage limit|too many requests|resource.exhausted"));
@@ -39,6 +39,10 @@ impl Failure {
             FailureKind::Other
         };
         Self::new(kind, message)
+    }
+
+    pub(crate) fn signed_out(agent: &Definition) -> Self {
+        Self::new(FailureKind::SignedOut, format!("{} is not signed in.", agent.name))
     }
 
     pub(crate) fn turn_is_over() -> Self {

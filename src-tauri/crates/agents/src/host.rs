@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use coppice_process::Child;
 use tokio::sync::mpsc;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::acp::Acp;
+use crate::claude::Claude;
+use crate::codex::Codex;
 use crate::driver::Driver;
-use crate::pipes::Pipes;
+use crate::pipes::{Heard, Pipes};
 use crate::{AgentEvent, Command, Failure, FailureKind, Launch, Protocol};
 
 /// How long an agent has to save its conversation and leave once its input is closed.
@@ -38,10 +40,12 @@ impl Host {
 
     async fn attend(&mut self, launch: &Launch) -> Result<(), Failure> {
         let mut driver: Box<dyn Driver> = match launch.definition.protocol {
-            Protocol::Acp | Protocol::Claude | Protocol::Codex => Box::new(Acp::new(launch)),
+            Protocol::Claude => Box::new(Claude::new(launch)),
+            Protocol::Codex => Box::new(Codex::new(launch).await),
+            Protocol::Acp => Box::new(Acp::new(launch).await),
         };
         loop {
-            let invocation = driver.open();
+            let invocation = driver.open()?;
             let command = launch.definition.to_command(&launch.runner)?.args(invocation.args).envs(invocation.env);
             let mut child = tokio::select! {
                 child = command.envs(launch.env.clone()).cwd(&launch.cwd).spawn() => child?,
@@ -64,11 +68,13 @@ impl Host {
     }
 
     async fn relay(&mut self, driver: &mut dyn Driver, pipes: &mut Pipes, pid: u32) -> End {
+        let mut alarm = None;
         loop {
             if !driver.is_tentative() {
                 self.pid.get_or_init(|| pid);
             }
             let outbox = std::mem::take(driver.outbox());
+            alarm = outbox.wake_in.map(|delay| Instant::now() + delay).or(alarm);
             outbox.messages.iter().for_each(|message| pipes.write(message));
             for event in outbox.events {
                 if let AgentEvent::Exited(failure) = event {
@@ -82,8 +88,13 @@ impl Host {
                 biased;
                 () = self.events.closed() => return End::Stopped,
                 Some(command) = self.commands.recv() => driver.obey(command),
-                message = pipes.read() => match message {
-                    Some(message) => driver.receive(&message),
+                () = sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => {
+                    alarm = None;
+                    driver.wake();
+                }
+                heard = pipes.read() => match heard {
+                    Some(Heard::Message(message)) => driver.receive(&message),
+                    Some(Heard::Remark(line)) => driver.overhear(&line),
                     None => return End::OutputClosed,
                 },
             }

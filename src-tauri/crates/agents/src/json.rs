@@ -1,5 +1,6 @@
 //! Agents add fields with every release, so drivers read the few that they know and treat a missing one as empty.
 
+use coppice_api::Millis;
 use serde_json::Value;
 
 pub(crate) trait Lenient {
@@ -8,6 +9,7 @@ pub(crate) trait Lenient {
     fn some_text(&self) -> Option<String>;
     fn list(&self) -> &[Value];
     fn count(&self) -> u64;
+    fn seconds_as_millis(&self) -> Option<Millis>;
     /// The first of these fields that holds text.
     fn first_text(&self, fields: &[&str]) -> Option<String>;
     /// Indented JSON, or `None` if there is nothing in it.
@@ -29,6 +31,10 @@ impl Lenient for Value {
 
     fn count(&self) -> u64 {
         self.as_u64().unwrap_or_default()
+    }
+
+    fn seconds_as_millis(&self) -> Option<Millis> {
+        self.as_f64().map(|seconds| (seconds * 1e3) as Millis)
     }
 
     fn first_text(&self, fields: &[&str]) -> Option<String> {

@@ -3,6 +3,8 @@
 mod acp;
 mod agent;
 mod catalog;
+mod claude;
+mod codex;
 mod contract;
 mod diff;
 mod driver;
@@ -11,9 +13,11 @@ mod host;
 mod install;
 mod json;
 mod pipes;
+mod repository;
 mod rpc;
+mod shapes;
 
 pub use agent::Agent;
-pub use catalog::{SETTINGS_PATHS, builtin, probe};
+pub use catalog::{SETTINGS_PATHS, builtin, probe, settings_as_written};
 pub use contract::*;
 pub use install::{install, install_bin};

@@ -16,10 +16,18 @@ const LINE_LIMIT: u64 = 256 << 20;
 /// A longer line is parsed off the async threads.
 const QUICK_LINE: usize = 256 << 10;
 const STDERR_TAIL: usize = 2000;
+const REMARK_LIMIT: u64 = 8 << 10;
+
+pub(crate) enum Heard {
+    Message(Value),
+    /// A line of error output.
+    Remark(String),
+}
 
 pub(crate) struct Pipes {
     input: Option<mpsc::UnboundedSender<String>>,
     output: mpsc::Receiver<Value>,
+    remarks: mpsc::Receiver<String>,
     stderr: JoinHandle<Option<String>>,
 }
 
@@ -29,7 +37,8 @@ impl Pipes {
         let (messages, output) = mpsc::channel(1);
         tokio::spawn(write_lines(child.stdin.take(), lines));
         tokio::spawn(read_messages(child.stdout.take(), messages));
-        Self { input: Some(input), output, stderr: tokio::spawn(read_tail(child.stderr.take())) }
+        let (overheard, remarks) = mpsc::channel(32);
+        Self { input: Some(input), output, remarks, stderr: tokio::spawn(read_remarks(child.stderr.take(), overheard)) }
     }
 
     pub fn write(&self, message: &Value) {
@@ -44,8 +53,12 @@ impl Pipes {
     }
 
     /// Cancel-safe.
-    pub async fn read(&mut self) -> Option<Value> {
-        self.output.recv().await
+    pub async fn read(&mut self) -> Option<Heard> {
+        tokio::select! {
+            biased;
+            Some(line) = self.remarks.recv() => Some(Heard::Remark(line)),
+            message = self.output.recv() => message.map(Heard::Message),
+        }
     }
 
     pub async fn stderr_tail(self) -> String {
@@ -95,11 +108,15 @@ fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     ESCAPE.replace_all(json, |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned())
 }
 
-async fn read_tail(stderr: Option<pipe::Receiver>) -> Option<String> {
-    let mut stderr = stderr?;
-    let mut tail = Vec::with_capacity(8 * STDERR_TAIL);
-    while stderr.read_buf(&mut tail).await.is_ok_and(|count| count > 0) {
+/// Gives the tail. Lines that nobody has time for are dropped, so that the agent never waits on its log.
+async fn read_remarks(stderr: Option<pipe::Receiver>, remarks: mpsc::Sender<String>) -> Option<String> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[\d;]*m").expect("the pattern is valid"));
+    let mut stderr = BufReader::new(stderr?);
+    let (mut line, mut tail) = (Vec::new(), Vec::new());
+    while (&mut stderr).take(REMARK_LIMIT).read_until(b'\n', &mut line).await.is_ok_and(|count| count > 0) {
+        let _ = remarks.try_send(String::from_utf8_lossy(&line).into_owned());
+        tail.append(&mut line);
         tail.drain(..tail.len().saturating_sub(STDERR_TAIL));
     }
-    Some(String::from_utf8_lossy(&tail).trim().to_owned())
+    Some(COLOUR.replace_all(String::from_utf8_lossy(&tail).trim(), "").into_owned())
 }

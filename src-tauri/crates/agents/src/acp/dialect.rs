@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use serde_json::json;
-
+use super::opencode;
 use crate::driver::Invocation;
-use crate::{Definition, Launch};
+use crate::{Definition, Failure, Launch, repository};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -26,20 +25,19 @@ impl Dialect {
         known.unwrap_or(Self::Plain)
     }
 
-    pub fn invocation(self, launch: &Launch) -> Invocation {
+    pub fn invocation(self, launch: &Launch, inline_settings: Option<&str>) -> Result<Invocation, Failure> {
         let mut invocation = Invocation::default();
         match self {
-            Self::Opencode => {
-                // It serves HTTP on loopback, by default to anyone.
-                invocation.env("OPENCODE_SERVER_PASSWORD", uuid::Uuid::new_v4());
-                invocation.env("OPENCODE_PERMISSION", json!({ "bash": "ask", "edit": "ask" }));
-                if !launch.trusted {
-                    invocation.env("OPENCODE_DISABLE_PROJECT_CONFIG", true);
-                }
-            }
+            Self::Opencode => return opencode::invocation(launch, inline_settings),
             Self::Gemini => invocation.env("GEMINI_CLI_TRUST_WORKSPACE", launch.trusted),
             Self::Plain => {}
         }
-        invocation
+        Ok(invocation)
+    }
+
+    /// Gemini reads none in a folder that is not trusted, and has no setting that names one.
+    pub fn unread_instructions(self, launch: &Launch) -> Option<String> {
+        let unread = self == Self::Gemini && !launch.trusted;
+        unread.then(|| repository::instructions(&launch.cwd, &["GEMINI.md", "AGENTS.md"])).flatten()
     }
 }

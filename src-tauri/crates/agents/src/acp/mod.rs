@@ -1,6 +1,7 @@
 //! The Agent Client Protocol, which opencode, Gemini CLI and configured agents speak.
 
 mod dialect;
+mod opencode;
 mod session;
 mod tools;
 mod turn;
@@ -24,6 +25,10 @@ pub(crate) struct Acp {
     rpc: Rpc<Purpose>,
     launch: Launch,
     dialect: Dialect,
+    /// The user's own value of the variable by which the driver gives opencode its settings.
+    inline_settings: Option<String>,
+    /// What the agent does not read from the repository itself, until a prompt has carried it.
+    instructions: Option<String>,
     session: String,
     resumed: bool,
     ready: bool,
@@ -43,11 +48,13 @@ enum Purpose {
 }
 
 impl Acp {
-    pub fn new(launch: &Launch) -> Self {
+    pub async fn new(launch: &Launch) -> Self {
         Self {
             rpc: Rpc::new(),
             launch: launch.clone(),
             dialect: Dialect::of(&launch.definition),
+            inline_settings: launch.variable(opencode::INLINE_SETTINGS).await,
+            instructions: None,
             session: String::new(),
             resumed: false,
             ready: false,
@@ -61,10 +68,10 @@ impl Acp {
 }
 
 impl Driver for Acp {
-    fn open(&mut self) -> Invocation {
+    fn open(&mut self) -> Result<Invocation, Failure> {
         let params = json!({ "protocolVersion": 1, "clientCapabilities": {}, "clientInfo": client_info() });
         self.rpc.request(Purpose::Initialize, "initialize", params);
-        self.dialect.invocation(&self.launch)
+        self.dialect.invocation(&self.launch, self.inline_settings.as_deref())
     }
 
     fn receive(&mut self, message: &Value) {
@@ -84,6 +91,12 @@ impl Driver for Acp {
             // The protocol has clients ignore extensions that they do not know.
             Incoming::Notification { method, .. } if method.starts_with(['_', '$']) => {}
             Incoming::Notification { .. } | Incoming::Stray => self.rpc.out.unknown(message),
+        }
+    }
+
+    fn overhear(&mut self, line: &str) {
+        if let Some(error) = opencode::failed_request(line, &self.session) {
+            self.request_failed(error);
         }
     }
 

@@ -1,12 +1,13 @@
 //! Opening a conversation, and choosing its model and mode.
 
-use coppice_api::agents::{Model, SlashCommand};
+use coppice_api::agents::Model;
 use coppice_api::notices::Variant;
 use coppice_api::sessions::PermissionMode;
 use serde_json::{Value, json};
 
-use super::{Acp, Dialect, Purpose};
+use super::{Acp, Dialect, Purpose, opencode};
 use crate::json::Lenient;
+use crate::shapes::slash_commands;
 use crate::{AgentEvent, Failure, FailureKind};
 
 #[derive(Clone, Copy)]
@@ -79,6 +80,7 @@ impl Acp {
         };
         if !resumed {
             self.session = session["sessionId"].text().to_owned();
+            self.instructions = self.dialect.unread_instructions(&self.launch);
         }
         self.resumed = resumed;
         self.models = Choices::read(session, "model", ["models", "availableModels", "modelId", "currentModelId"]);
@@ -147,11 +149,10 @@ impl Acp {
     }
 
     pub(super) fn commands_changed(&mut self, commands: &Value) {
-        let command = |command: &Value| SlashCommand {
-            name: command["name"].text().to_owned(),
-            description: command["description"].text().to_owned(),
-        };
-        self.options.commands = commands.list().iter().map(command).collect();
+        self.options.commands = slash_commands(commands);
+        if self.dialect == Dialect::Opencode {
+            self.options.commands.retain(|command| command.name != opencode::SUBAGENT_COMMAND);
+        }
         if self.ready {
             self.rpc.out.emit(AgentEvent::Options(self.options.clone()));
         }

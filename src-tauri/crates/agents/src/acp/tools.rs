@@ -7,7 +7,9 @@ use coppice_api::approvals::ApprovalRequest;
 use coppice_api::transcript::{ToolCall, ToolKind, ToolStatus};
 use serde_json::Value;
 
+use super::opencode;
 use crate::json::Lenient;
+use crate::shapes::{content_text, plan};
 use crate::{AgentEvent, diff};
 
 #[derive(Default)]
@@ -21,7 +23,7 @@ pub(super) struct Tool {
 }
 
 impl Tool {
-    pub fn update(&mut self, update: &Value, cwd: &Path, interrupted: bool) -> AgentEvent {
+    pub fn update(&mut self, update: &Value, cwd: &Path, interrupted: bool) -> Option<AgentEvent> {
         if let Some(kind) = update["kind"].as_str() {
             self.call.kind = tool_kind(kind);
         }
@@ -47,13 +49,18 @@ impl Tool {
         let (diffs, rest): (Vec<_>, Vec<_>) = update["content"].list().iter().partition(|part| part["type"] == "diff");
         let places = update["locations"].list().iter().chain(diffs.iter().copied());
         self.paths.extend(places.filter_map(|place| place["path"].some_text()));
+        // opencode names the place to which a patch moves a file only here.
+        self.paths.extend(self.input["files"].list().iter().filter_map(|file| file["movePath"].some_text()));
         if !diffs.is_empty() {
             let compare =
                 |it: &&Value| diff::between(cwd, it["path"].text(), it["oldText"].text(), it["newText"].text());
             self.call.diffs = diffs.iter().map(compare).collect();
         }
         let output = rest.iter().map(|part| content_text(&part["content"])).reduce(|all, next| all + "\n" + &next);
-        AgentEvent::Tool { id: update["toolCallId"].text().to_owned(), call: self.call.clone(), output }
+        if self.name.as_deref() == Some(opencode::PLAN_TOOL) && self.call.status != ToolStatus::Failed {
+            return (self.call.status == ToolStatus::Completed).then(|| plan(&self.input["todos"], "content"));
+        }
+        Some(AgentEvent::Tool { id: update["toolCallId"].text().to_owned(), call: self.call.clone(), output })
     }
 
     fn command(&self) -> Option<String> {
@@ -86,14 +93,5 @@ fn tool_kind(kind: &str) -> ToolKind {
         "search" => ToolKind::Search,
         "fetch" => ToolKind::Fetch,
         _ => ToolKind::Other,
-    }
-}
-
-pub(super) fn content_text(content: &Value) -> String {
-    match content["type"].text() {
-        "text" | "" => content["text"].text().to_owned(),
-        "resource" => content["resource"].first_text(&["text", "uri"]).unwrap_or_default(),
-        "resource_link" => content["uri"].text().to_owned(),
-        other => format!("[{other}]"),
     }
 }

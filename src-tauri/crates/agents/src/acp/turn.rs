@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use coppice_api::RunId;
-use coppice_api::transcript::{PlanStep, StepStatus};
 use serde_json::{Value, json};
 
 use super::tools::Tool;
 use super::{Acp, Dialect, Purpose};
 use crate::json::Lenient;
-use crate::{AgentEvent, Answer, Ending, Failure, Message, UsageReport};
+use crate::shapes::{content_text, plan, retrying};
+use crate::{AgentEvent, Answer, Ending, Failure, FailureKind, Message, UsageReport};
 
 #[derive(Default)]
 pub(super) struct Turn {
@@ -18,6 +18,7 @@ pub(super) struct Turn {
     /// The protocol has no acknowledgement, so the first output stands for one.
     unaccepted: Option<RunId>,
     interrupted: bool,
+    had_error: bool,
     failure: Option<Failure>,
     tools: HashMap<String, Tool>,
     /// Tells messages apart for agents that give them no ids: a tool call comes between two.
@@ -47,16 +48,27 @@ impl Acp {
     }
 
     fn prompt(&mut self, message: Message) {
-        let text = (!message.text.is_empty()).then(|| json!({ "type": "text", "text": message.text }));
-        let images = message.images.iter();
-        let images = images.map(|image| json!({ "type": "image", "mimeType": image.media_type, "data": image.base64 }));
-        let prompt: Value = text.into_iter().chain(images).collect();
+        let mut prompt =
+            message.parts(|image| json!({ "type": "image", "mimeType": image.media_type, "data": image.base64 }));
+        let instructions = self.instructions.take_if(|_| !message.text.starts_with('/'));
+        prompt.extend(instructions.map(|text| json!({ "type": "text", "text": format!("\n\n{text}") })));
         self.rpc.request(Purpose::Prompt, "session/prompt", json!({ "sessionId": self.session, "prompt": prompt }));
     }
 
     fn accept(&mut self) {
         if let Some(id) = self.turn.as_mut().and_then(|turn| turn.unaccepted.take()) {
             self.rpc.out.emit(AgentEvent::Accepted(id));
+        }
+    }
+
+    /// A request to the model failed. An error that ends the turn is followed at once by the prompt's answer.
+    pub(super) fn request_failed(&mut self, error: &str) {
+        let Some(turn) = self.turn.as_mut().filter(|turn| !turn.interrupted) else { return };
+        let failure = Failure::from_text(error);
+        let again = std::mem::replace(&mut turn.had_error, true);
+        if again || matches!(failure.kind, FailureKind::RateLimited { .. }) {
+            self.accept();
+            self.rpc.out.emit(retrying(&failure));
         }
     }
 
@@ -134,13 +146,18 @@ impl Acp {
             }
             ("agent_thought_chunk", Some(turn)) => {
                 let (block, delta) = turn.chunk(update);
-                AgentEvent::Thinking { block: format!("{block} thought"), delta }
+                if self.dialect == Dialect::Gemini && delta.starts_with("[Retry ") {
+                    retrying(&Failure::from_text(&delta))
+                } else {
+                    AgentEvent::Thinking { block: format!("{block} thought"), delta }
+                }
             }
             ("tool_call" | "tool_call_update", Some(turn)) => {
                 let interrupted = turn.interrupted;
-                turn.tool(update).update(update, &self.launch.cwd, interrupted)
+                let Some(event) = turn.tool(update).update(update, &self.launch.cwd, interrupted) else { return };
+                event
             }
-            ("plan", Some(_)) => AgentEvent::Plan(update["entries"].list().iter().map(step).collect()),
+            ("plan", Some(_)) => plan(&update["entries"], "content"),
             (_, Some(_)) => AgentEvent::Unknown(update.to_string()),
             // Outside a turn, it is the replay of a loaded conversation.
             (_, None) => return,
@@ -159,7 +176,7 @@ impl Acp {
         let ask = json!({ "id": id, "options": params["options"], "toolCallId": params["toolCall"]["toolCallId"] });
         self.asks.insert(id.to_string(), ask);
         self.accept();
-        self.rpc.out.emit(shown);
+        self.rpc.out.events.extend(shown);
         self.rpc.out.emit(AgentEvent::Asked { request: id.to_string(), what });
     }
 
@@ -181,7 +198,7 @@ impl Acp {
 
 impl Turn {
     fn chunk(&self, update: &Value) -> (String, String) {
-        (format!("{}{}", update["messageId"].text(), self.section), super::tools::content_text(&update["content"]))
+        (format!("{}{}", update["messageId"].text(), self.section), content_text(&update["content"]))
     }
 
     fn tool(&mut self, update: &Value) -> &mut Tool {
@@ -206,13 +223,4 @@ fn usage(update: &Value) -> AgentEvent {
         context_window: update["size"].as_u64(),
         ..UsageReport::default()
     })
-}
-
-fn step(entry: &Value) -> PlanStep {
-    let status = match entry["status"].text() {
-        "completed" => StepStatus::Completed,
-        "in_progress" => StepStatus::InProgress,
-        _ => StepStatus::Pending,
-    };
-    PlanStep { text: entry["content"].text().to_owned(), status }
 }
