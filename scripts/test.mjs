@@ -24,6 +24,7 @@ const rustRunner = outputOf(["cargo", "nextest", "--version"]) ? ["nextest", "ru
 const suites = {
   Rust: ["cargo", ...rustRunner, "--workspace", "--locked", "--no-fail-fast"],
   "page logic": ["npm", "test", "--workspace", "ui"],
+  "tray and launch": nodeTests("tests/desktop"),
   "real window": nodeTests("tests/window"),
   "set-up script": nodeTests("tests/scripts"),
 };

@@ -42,6 +42,7 @@ export const toTest = [
   ...toRunHeadless,
   program("WebKitWebDriver", { "apt-get": "webkit2gtk-driver" }),
   program("ip", { "apt-get": "iproute2", dnf: "iproute", pacman: "iproute2" }),
+  program("ps", { "apt-get": "procps", dnf: "procps-ng", pacman: "procps-ng" }),
   program("git-lfs", { "apt-get": "git-lfs", dnf: "git-lfs", pacman: "git-lfs" }),
 ];
 

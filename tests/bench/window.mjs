@@ -1,7 +1,7 @@
 // The desktop app with 50 restored tabs, beside an empty Tauri window: launch and memory.
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
+import { readyTimes } from "../support/log.mjs";
+import { startPanel } from "../support/panel.mjs";
 import { memoryOf } from "../support/processes.mjs";
 import { firstLine, stop } from "../support/sandbox.mjs";
 import { until } from "../support/wait.mjs";
@@ -13,7 +13,7 @@ const SETTLE_MS = 5000;
 export default async function measure(bench) {
   const sandbox = await sandboxWithTabs(bench, 50);
   await sandbox.startDesktop();
-  await firstLine(sandbox.spawn(bench.program("examples/tray-host")));
+  await startPanel(sandbox, bench.program("examples/panel"));
 
   /** Both programs note the time at which their page reports its first usable frame. */
   const launcher = (program, readyAt) => async () => {
@@ -44,12 +44,7 @@ export default async function measure(bench) {
 
 /** The log has the time, so it is read seldom enough to leave the launch alone. */
 function loggedReadyAt(home, since) {
-  const folder = join(home, "logs");
-  function check() {
-    const log = readdirSync(folder).map((file) => readFileSync(join(folder, file), "utf8"));
-    const lines = log.join("").matchAll(/^(\S+) .*the window is ready/gm);
-    return [...lines].map(([, time]) => Date.parse(time)).find((time) => time > since);
-  }
+  const check = () => readyTimes(home).find((time) => time > since);
   return until("the window to be ready", check, { interval: 200 });
 }
 

@@ -15,6 +15,8 @@ const sum = (numbers) => numbers.reduce((total, number) => total + Number(number
 
 export const isRunning = (pid) => (field(read(pid, "status"), "State") ?? "Z") !== "Z";
 
+export const nameOf = (pid) => read(pid, "comm").trim();
+
 export function childrenOf(parent) {
   const pids = readdirSync("/proc").map(Number).filter(Boolean);
   return pids.filter((pid) => field(read(pid, "status"), "PPid") === String(parent) && isRunning(pid));

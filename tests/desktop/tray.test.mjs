@@ -1,0 +1,135 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { startPanel } from "../support/panel.mjs";
+import { isRunning } from "../support/processes.mjs";
+import { exitStatus, MAIN, pageProcesses, PROMPT, QUESTION, startDesktop, until } from "./desktop.mjs";
+
+const menuBecomes = ({ panel }, labels) =>
+  until("the tray's menu", async () => assert.deepEqual(await panel.menu(), labels) ?? true);
+
+test("closing the window frees the page, the session goes on, and the icon brings the window back", async (t) => {
+  const desktop = await startDesktop(t);
+  const app = await desktop.open();
+  const work = await desktop.startWork("Fix login");
+  assert.equal(pageProcesses(app).length, 1);
+
+  await desktop.closeWindow(MAIN);
+  await desktop.shows();
+  await until("the page's process to end", () => pageProcesses(app).length === 0);
+  writeFileSync(join(desktop.agentHome, "gate"), "");
+  assert.equal(await desktop.outcome(work), "ok");
+
+  await desktop.opensWindow(() => desktop.panel.clickIcon());
+  await desktop.shows(MAIN);
+});
+
+test("in the background the menu follows the sessions, and opens one", async (t) => {
+  const desktop = await startDesktop(t);
+  const app = desktop.launch("--background");
+  await menuBecomes(desktop, ["Open Coppice", "Nothing is running", "Quit"]);
+
+  await desktop.startWork("Q&A for snake_case");
+  const asking = await desktop.startSession("Upgrade db", "@@run true");
+  await desktop.startSession("New footer", "@@say Done");
+  await menuBecomes(desktop, [
+    "Open Coppice",
+    "Needs you",
+    "Upgrade db",
+    "Working",
+    // A menu draws two underscores as one.
+    "Q&A for snake__case",
+    "Finished",
+    "New footer",
+    "New session in",
+    "shop",
+    "Quit (2 sessions are running)…",
+  ]);
+  assert.equal(await desktop.panel.tooltip(), "Needs you: 1, Working: 1, Finished: 1");
+  await desktop.shows();
+  assert.deepEqual(pageProcesses(app), []);
+
+  await desktop.call("tabs.close", { sessionKey: asking.key });
+  await desktop.opensWindow(() => desktop.panel.choose("Upgrade db"));
+  await desktop.shows(MAIN);
+  assert.equal((await desktop.call("tabs.list")).selected, asking.key);
+});
+
+test("the prompt window starts a session in a recent project, without the main window", async (t) => {
+  const desktop = await startDesktop(t);
+  const app = desktop.launch("--background");
+  const project = desktop.repository("café & co");
+  await desktop.startSession("Earlier", undefined, { cwd: project });
+  await desktop.startSession("Latest");
+
+  await desktop.opensWindow(() => desktop.panel.choose("café & co"));
+  await desktop.shows(PROMPT);
+  await desktop.use(PROMPT, "type", "Add an export\r");
+  await desktop.shows();
+  await until("the page's process to end", () => pageProcesses(app).length === 0);
+
+  const started = (await desktop.call("sessions.list")).sessions.at(-1);
+  assert.deepEqual([started.title, started.projectRoot], ["Add an export", project]);
+  assert.ok(started.worktree);
+});
+
+test("quitting asks while a session is running, and then leaves no process", async (t) => {
+  const desktop = await startDesktop(t);
+  const app = desktop.launch("--background");
+  const work = await desktop.startWork("Fix <b>100%s</b>");
+  const said = async () => (await desktop.call("chat.history", { sessionKey: work.key })).items[1]?.text;
+  const agent = Number(await until("the agent's pid", said));
+
+  await desktop.panel.choose("Quit (1 session is running)…");
+  await desktop.answer(false);
+  await desktop.shows();
+  assert.ok(isRunning(agent));
+
+  await desktop.panel.choose("Quit (1 session is running)…");
+  await desktop.answer(true);
+  assert.equal(await exitStatus(app), 0);
+  assert.ok(!isRunning(agent));
+
+  const next = desktop.launch("--background");
+  assert.equal(await desktop.outcome(work), "interrupted");
+  await desktop.panel.choose("Quit");
+  assert.equal(await exitStatus(next), 0);
+});
+
+test("with no tray, --background opens the window, and closing it quits", async (t) => {
+  const desktop = await startDesktop(t, { tray: false });
+  const app = await desktop.open("--background");
+  await desktop.startWork("Fix login");
+
+  await desktop.closeWindow(MAIN);
+  await desktop.shows(MAIN, QUESTION);
+  await desktop.answer(false);
+  await desktop.shows(MAIN);
+
+  await desktop.closeWindow(MAIN);
+  await desktop.answer(true);
+  assert.equal(await exitStatus(app), 0);
+});
+
+test("with no session bus the window opens, and closing it quits", async (t) => {
+  const desktop = await startDesktop(t, { tray: false });
+  desktop.env.DBUS_SESSION_BUS_ADDRESS = `unix:path=${join(desktop.root, "no-bus")}`;
+  const app = await desktop.open("--background");
+  await desktop.closeWindow(MAIN);
+  assert.equal(await exitStatus(app), 0);
+});
+
+test("a tray that comes late is used, and one that has gone is not", async (t) => {
+  const desktop = await startDesktop(t, { tray: false });
+  const app = await desktop.open();
+  const panel = await startPanel(desktop);
+  await until("the icon", panel.menu);
+  await desktop.closeWindow(MAIN);
+  await desktop.shows();
+
+  await desktop.opensWindow(() => panel.choose("Open Coppice"));
+  await panel.stop();
+  await desktop.closeWindow(MAIN);
+  assert.equal(await exitStatus(app), 0);
+});
