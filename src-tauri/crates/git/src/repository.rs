@@ -49,8 +49,13 @@ impl Checkout {
         Self { runner: self.runner.clone(), git_dir, path }
     }
 
-    /// Where git believes the files to be, which `git worktree move` changes.
-    pub fn listed_path(&self) -> Option<PathBuf> {
+    /// Where `git worktree move` has taken the files.
+    pub fn moved_to(&self) -> Option<PathBuf> {
+        let listed = self.beside(self.git_dir.clone(), self.listed_path()?);
+        (listed.is_linked() && !self.is_linked()).then_some(listed.path)
+    }
+
+    fn listed_path(&self) -> Option<PathBuf> {
         let link = std::fs::read(self.git_dir.join("gitdir")).ok()?;
         let path = platform::path(link.trim_ascii_end()).parent()?;
         if path.is_absolute() { Some(path.to_owned()) } else { self.git_dir.join(path).canonicalize().ok() }

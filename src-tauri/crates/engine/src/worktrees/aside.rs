@@ -39,6 +39,10 @@ impl Aside {
         self.part("trash")
     }
 
+    pub fn has_leftovers(&self) -> bool {
+        [self.staging(), self.trash()].iter().any(|part| !folders::children(part).is_empty())
+    }
+
     /// Makes a folder under one of the parts, through no symlink.
     pub fn make(&self, folder: PathBuf) -> ApiResult<PathBuf> {
         let private = folders::make_private(&self.worktree_dir, NAME)?;

@@ -50,9 +50,11 @@ impl Engine {
     pub(super) async fn collect_when_due(&self) {
         let quiet = test_setting("COPPICE_GC_QUIET_MS").unwrap_or(QUIET);
         let (mut not_before, mut postponed) = (after(quiet), 0);
+        // Tried once, as what cannot be deleted must not keep waking the engine.
+        let mut leftovers = self.existing_aside().is_some_and(|aside| aside.has_leftovers());
         loop {
             let changed = self.worktrees.changed.notified();
-            let Some(due) = self.next_collection().await else {
+            let Some(due) = (if leftovers { Some(clock()) } else { self.next_collection().await }) else {
                 changed.await;
                 continue;
             };
@@ -62,10 +64,11 @@ impl Engine {
             }
             let busy = self.store.read(|db| Ok(db.is_any_session_working()?)).await.unwrap_or(false);
             postponed = if busy && postponed < MOST_POSTPONEMENTS { postponed + 1 } else { 0 };
-            if postponed == 0
-                && let Err(error) = self.collect(Scope::WhatIsDue).await
-            {
-                tracing::warn!(%error, "gc failed");
+            if postponed == 0 {
+                leftovers = false;
+                if let Err(error) = self.collect(Scope::WhatIsDue).await {
+                    tracing::warn!(%error, "gc failed");
+                }
             }
             not_before = after(quiet);
         }
@@ -117,11 +120,13 @@ impl Engine {
     }
 
     async fn review(&self, stored: &StoredWorktree, collected: &mut Collected) -> ApiResult<()> {
-        let no_merge = self.worktrees.locks.try_take(Lock::MergeWorktree(stored.common_dir.clone()));
-        let _no_merge = no_merge.filter(|_| stored.for_checks);
+        let no_check =
+            stored.for_checks.then(|| self.worktrees.locks.try_take(Lock::MergeWorktree(stored.common_dir.clone())));
+        if let Some(None) = no_check {
+            return Ok(());
+        }
         let mut held = self.hold(&stored.record.id).await?;
         let reviewed = match held.stored.stage {
-            Stage::Live if stored.for_checks && _no_merge.is_none() => Ok(()),
             Stage::Live => held.review_live(collected).await,
             Stage::Archived => held.review_archived(collected).await,
             _ => Ok(()),
@@ -192,15 +197,14 @@ impl Held<'_> {
         let Some(mut archived) = self.stored.archived.clone().filter(|archived| !archived.compacted) else {
             return Ok(());
         };
-        let (archive, first_try) = (self.archive(), archived.unique_files.is_none());
+        let archive = self.archive();
         archived.unique_files = Some(self.archive_holds_unique_files().await?);
         self.stored.archived = Some(archived.clone());
         self.save().await?;
-        // Only while the ignore rules and the index are still there can git tell what is ignored.
-        if first_try {
+        fail_point("compact.recorded");
+        if !archive.has_begun_compacting() {
             archive.drop_ignored_in(&archived.rebuildable).await?;
         }
-        fail_point("compact.recorded");
         archive.compact(&self.snapshot()?).await?;
         fail_point("compact.dropped");
         archived.compacted = true;

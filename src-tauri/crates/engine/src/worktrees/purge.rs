@@ -72,12 +72,18 @@ impl Held<'_> {
         let stored = &mut self.stored;
         (stored.stage, stored.archived, stored.review_at, stored.made_branch_at) = (Stage::Purged, None, None, None);
         (stored.record.snapshot_ref, stored.record.merged, stored.merge) = (None, None, None);
-        let stored = stored.clone();
+        let (stored, abandoned_by) = (stored.clone(), self.abandoned_by.clone());
         let forget = self.engine.store.write(move |tx| {
-            let sessions = tx.sessions_in_worktree(&stored.record.id)?;
-            let wanted_back =
-                stored.record.adopted.is_none() && sessions.iter().any(|session| session.archived_at.is_some());
-            Ok(if wanted_back { tx.save_worktree(&stored) } else { tx.erase_worktree(&stored.record.id) }?)
+            let mut sessions = tx.sessions_in_worktree(&stored.record.id)?;
+            sessions.retain(|session| Some(&session.key) != abandoned_by.as_ref());
+            // A session that is restored asks for its worktree to be made again.
+            if !sessions.is_empty() && stored.record.adopted.is_none() {
+                return Ok(tx.save_worktree(&stored)?);
+            }
+            for session in sessions {
+                tx.update_session(&session.key, |stored| stored.session.worktree = None)?;
+            }
+            Ok(tx.erase_worktree(&stored.record.id)?)
         });
         forget.await
     }
@@ -86,7 +92,8 @@ impl Held<'_> {
         let (archive, aside, record) = (self.archive(), self.aside(), &self.stored.record);
         // Someone else's folder may have taken the path since, so it must name this worktree.
         let named = archive.live.linked_to().is_some_and(|git_dir| git_dir.ends_with(record.id.as_str()));
-        if folders::is_real(&record.path) && std::fs::remove_dir(&record.path).is_err() && named {
+        let was_live = record.removed_at.is_none();
+        if was_live && folders::is_real(&record.path) && std::fs::remove_dir(&record.path).is_err() && named {
             self.engine.throw_away(&aside, &record.path)?;
         }
         self.engine.throw_away(&aside, &archive.folder)?;

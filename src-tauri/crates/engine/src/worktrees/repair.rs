@@ -115,6 +115,11 @@ impl Held<'_> {
 
     fn ensure_mendable(&self, has_files: bool) -> ApiResult<()> {
         let (checkout, path) = (self.checkout(), self.stored.record.path.display());
+        if let Some(moved) = checkout.moved_to() {
+            let moved = moved.display();
+            return Err(ApiError::new(Code::InvalidState, format!("The worktree was moved to {moved}."))
+                .next_step(format!("Move it back to {path} with `git worktree move`.")));
+        }
         let ours = |git_dir: std::path::PathBuf| git_dir.file_name() == checkout.git_dir.file_name();
         let foreign = folders::exists(&checkout.path.join(".git")) && !checkout.linked_to().is_some_and(ours);
         if has_files && (foreign || !folders::is_real(&checkout.path)) {

@@ -29,11 +29,11 @@ impl Held<'_> {
     async fn bring_back(&mut self) -> ApiResult<()> {
         let archive = self.archive();
         self.ensure_repository()?;
-        if folders::exists(&archive.aside.path) {
-            self.ensure_path_is_free()?;
-        }
-        let files_are = format!("The files that exist nowhere else are in {}.", archive.aside.path.display());
-        archive.expand(&self.snapshot()?).await.map_err(|error| ApiError::from(error).next_step(files_are))?;
+        let files_are = format!("Its uncommitted files are in {}.", archive.aside.path.display());
+        let unusable = |error| ApiError::from(error).next_step(&files_are);
+        archive.ensure_real().map_err(unusable)?;
+        self.ensure_path_is_free()?;
+        archive.expand(&self.snapshot()?).await.map_err(unusable)?;
         fail_point("restore.expanded");
         self.enter(Stage::Restoring).await?;
         fail_point("restore.recorded");

@@ -1,7 +1,7 @@
 //! Shrinks an archive to its unique files, and grows it back.
 //!
-//! A file is dropped only if its very bytes hash to a blob that the snapshot keeps. No filter runs in either
-//! direction, so a later change of config or attributes cannot change what comes back.
+//! A file is dropped only if its very bytes hash to its blob in HEAD, so uncommitted work outlives even the
+//! repository. No filter runs in either direction, so a later change of config cannot change what comes back.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
@@ -104,9 +104,9 @@ impl Archive {
         let (rebuilt, real) = tokio::try_join!(listing(&rebuilt), listing(&self.aside.index()))?;
         let index_dropped = rebuilt == real && !self.aside.shows_changes_by_size_alone().await?;
 
-        let (aside, commit, file) = (self.aside.clone(), snapshot.commit.clone(), self.manifest_file());
+        let (aside, head, file) = (self.aside.clone(), snapshot.head.clone(), self.manifest_file());
         blocking(move || {
-            let mut layers = vec![Layer::survey(&aside, &aside, commit)?];
+            let mut layers = Vec::from_iter(head.map(|head| Layer::survey(&aside, &aside, head)).transpose()?);
             let mut waiting = aside.submodules();
             while let Some(submodule) = waiting.pop() {
                 let head = open(&submodule.git_dir).ok().and_then(|repository| repository.refname_to_id("HEAD").ok());

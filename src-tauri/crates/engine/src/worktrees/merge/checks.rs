@@ -54,6 +54,7 @@ impl Job<'_> {
         if let Some(stored) = project.iter().find(|stored| stored.for_checks) {
             let mut held = self.engine.hold(&stored.record.id).await?;
             if held.problem().is_none() && held.checkout().switch_to(commit).await.is_ok() {
+                held.repository.remove_included(&held.checkout()).await?;
                 held.furnish().await;
                 return Ok(held);
             }
