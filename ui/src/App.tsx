@@ -3,7 +3,7 @@ import { loadAgents } from "./agents/agents";
 import styles from "./App.module.css";
 import { lazy } from "./components/lazy";
 import { Centered, Failed, Guarded, Loading } from "./components/Placeholder";
-import { SessionView } from "./session/SessionView";
+import { loadTranscript, SessionView } from "./session/SessionView";
 import { useShortcuts } from "./shortcuts/useShortcuts";
 import { windowShortcuts } from "./shortcuts/windowShortcuts";
 import { Sidebar } from "./sidebar/Sidebar";
@@ -19,6 +19,8 @@ const Settings = lazy(() => import("./settings/Settings").then((module) => modul
 const Archive = lazy(() => import("./archive/Archive").then((module) => module.Archive));
 const TrustDialog = lazy(() => import("./projects/TrustDialog").then((module) => module.TrustDialog));
 const MergeDialog = lazy(() => import("./merge/MergeDialog").then((module) => module.MergeDialog));
+
+const SETTLED_MS = 500;
 
 export function App({ quick }: { quick: boolean }) {
   const problem = connectionProblem.value;
@@ -51,6 +53,11 @@ export function App({ quick }: { quick: boolean }) {
 
 function Workspace() {
   useShortcuts(windowShortcuts);
+  // A first prompt would otherwise wait for this code.
+  useEffect(() => {
+    const timer = setTimeout(loadTranscript, SETTLED_MS);
+    return () => clearTimeout(timer);
+  }, []);
   return (
     <div class={styles.workspace}>
       <Sidebar />

@@ -454,7 +454,9 @@ export type SessionWorktree = { id: WorktreeId, branch: string, repoRoot: string
 
 export type Sessions = { sessions: Array<Session>, };
 
-export type SessionsCreate = { agentId: string, cwd: string,
+export type SessionsCreate = {
+/** 16 random hex digits, from a caller that follows the session's events before the answer comes. */
+key?: SessionKey, agentId: string, cwd: string,
 /** Default `true`; `false` works in `cwd` itself. */
 worktree?: boolean, worktreeName?: string, worktreeBaseRef?: string,
 /** Work on this existing branch instead of a new one. */

@@ -1,7 +1,7 @@
 import { ArrowUp, Square } from "lucide-preact";
 import { agentName, agents } from "../agents/agents";
 import { ModelPicker, ModePicker } from "../agents/Pickers";
-import type { Session } from "../api/generated";
+import type { Session, SessionsUpdate } from "../api/generated";
 import type { Chat } from "../chat/chats";
 import { IconButton } from "../components/Button";
 import { draftOf, isBlank } from "../drafts/drafts";
@@ -31,6 +31,11 @@ export function Composer({ session, chat }: { session: Session; chat: Chat }) {
     focusPrompt();
   }
 
+  function change(setting: Omit<SessionsUpdate, "key">) {
+    void updateSession({ key, ...setting });
+    focusPrompt();
+  }
+
   const whileBusy = steerable ? `Queue a message, or steer with ${KEYS.confirm.label}…` : "Queue a message…";
   return (
     <PromptBox
@@ -45,9 +50,9 @@ export function Composer({ session, chat }: { session: Session; chat: Chat }) {
       <ModelPicker
         models={models}
         model={session.model ?? options?.defaultModel}
-        onChoose={(model) => updateSession({ key, model })}
+        onChoose={(model) => change({ model })}
       />
-      <ModePicker mode={session.permissionMode} onChoose={(permissionMode) => updateSession({ key, permissionMode })} />
+      <ModePicker mode={session.permissionMode} onChoose={(permissionMode) => change({ permissionMode })} />
       <span class="grow" />
       <UsageMeter usage={session.usage} />
       <div class="row">

@@ -20,7 +20,7 @@ export function UsageMeter({ usage }: { usage: Usage }) {
           data-full={percent >= NEARLY_FULL || undefined}
           title={`${tokens(contextTokens!)} of ${tokens(contextWindow!)} tokens`}
         >
-          {percent}% context
+          {percent || "<1"}% context
         </span>
       )}
     </div>

@@ -36,9 +36,7 @@ export function MergeDialog({ id, title, onClose }: { id: WorktreeId; title: str
   const [message, setMessage] = useState(title);
   const [check, setCheck] = useState(true);
   const [trusting, setTrusting] = useState(false);
-  const agentAtWork = [...sessions.value.values()].some(
-    (session) => isBusy(session) && worktreeOf(session)?.id === id,
-  );
+  const agentAtWork = [...sessions.value.values()].some((session) => isBusy(session) && worktreeOf(session)?.id === id);
   const project = useProjectDetails(worktree?.repoRoot).value;
   const preview = useLoad(
     () => (running ? undefined : call("worktrees.previewMerge", { id, into })),

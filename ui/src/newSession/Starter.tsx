@@ -1,5 +1,5 @@
 import { ArrowUp, Bot } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { agentName, agents } from "../agents/agents";
 import { ModelPicker, ModePicker } from "../agents/Pickers";
 import { call } from "../api/client";
@@ -7,7 +7,7 @@ import type { SessionsCreate } from "../api/generated";
 import { Button } from "../components/Button";
 import { Menu } from "../components/Menu";
 import { useLoad } from "../components/useLoad";
-import { PromptBox } from "../composer/PromptBox";
+import { focusPrompt, PromptBox } from "../composer/PromptBox";
 import { useProjectDetails } from "../projects/useProjectDetails";
 import { projects } from "../state/store";
 import { chosenFolder, resolve, toRequest } from "./choices";
@@ -37,6 +37,9 @@ export function Starter({ draftId, rows, startLabel, onStart }: Props) {
   });
   const { agentId } = choices;
   const request = toRequest(choices, details.value);
+
+  // After any choice, typing and Enter work again.
+  useEffect(focusPrompt, [picks.value]);
 
   async function start() {
     setTried(true);

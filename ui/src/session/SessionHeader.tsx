@@ -1,5 +1,6 @@
-import { ArrowLeft, CircleStop, Copy, Folder, GitBranch, GitMerge, Pencil, Trash2, X } from "lucide-preact";
+import { ArrowLeft, Bot, CircleStop, Copy, Folder, GitBranch, GitMerge, Pencil, Trash2, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { agentName } from "../agents/agents";
 import type { Session, Worktree } from "../api/generated";
 import { Button } from "../components/Button";
 import { copyText } from "../components/clipboard";
@@ -37,6 +38,10 @@ export function SessionHeader({ session }: { session: Session }) {
       )}
       <Place session={session} worktree={worktree} />
       <div class={styles.actions}>
+        <span class={styles.agent} title="Agent">
+          <Bot />
+          {agentName(session.agentId)}
+        </span>
         {worktreeId && (
           <Button small icon={GitMerge} title={`Merge (${KEYS.merge.label})`} onClick={merge}>
             Merge

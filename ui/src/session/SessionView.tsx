@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
 import { call } from "../api/client";
-import type { Session } from "../api/generated";
-import { chatOf } from "../chat/chats";
+import type { Problem, Session } from "../api/generated";
+import { chatOf, type Chat } from "../chat/chats";
 import { ProblemCallout } from "../components/Callout";
 import { lazy } from "../components/lazy";
 import { Composer } from "../composer/Composer";
@@ -10,7 +10,9 @@ import { reportFailure } from "../toasts/toasts";
 import { SessionHeader } from "./SessionHeader";
 import styles from "./SessionView.module.css";
 
-const Transcript = lazy(() => import("../transcript/Transcript").then((module) => module.Transcript));
+export const loadTranscript = () => import("../transcript/Transcript").then((module) => module.Transcript);
+
+const Transcript = lazy(loadTranscript);
 const ApprovalCard = lazy(() => import("../approvals/ApprovalCard").then((module) => module.ApprovalCard));
 const Queue = lazy(() => import("../composer/Queue").then((module) => module.Queue));
 
@@ -25,13 +27,20 @@ export function SessionView({ session }: { session: Session }) {
         <Transcript key={chat.generation} session={session} chat={chat} />
       </div>
       <div class={styles.dock}>
-        {session.problem && <ProblemCallout problem={session.problem} />}
+        <SessionProblem problem={session.problem} chat={chat} />
         {approval && <ApprovalCard key={approval.id} approval={approval} session={session} waiting={later.length} />}
         {chat.queue.value.length > 0 && <Queue session={session} chat={chat} />}
         <Composer session={session} chat={chat} />
       </div>
     </section>
   );
+}
+
+/** The transcript usually ends with the same news, and with its button. */
+function SessionProblem({ problem, chat }: { problem?: Problem; chat: Chat }) {
+  const items = problem && chat.history.value?.items;
+  if (!items || items.some(({ notice, text }) => notice && text?.startsWith(problem.message))) return null;
+  return <ProblemCallout problem={problem} />;
 }
 
 /** A turn that ends while the user is in another program stays unread until they come back. */

@@ -1,9 +1,9 @@
 import { batch } from "@preact/signals";
-import { call } from "../api/client";
+import { call, orderedCallsSettled } from "../api/client";
 import type { Session, SessionDeleted, SessionKey, SessionsUpdate } from "../api/generated";
 import { optimistically, selectedKey, sessions } from "../state/store";
 import { page } from "../state/view";
-import { leaveTab, openTab } from "../tabs/actions";
+import { leaveTab, openTab, userMoves } from "../tabs/actions";
 import { reportFailure, showToast } from "../toasts/toasts";
 import { nextNeedingUser } from "./attention";
 
@@ -36,14 +36,19 @@ export function deleteSession({ key, title }: Session) {
     leaveTab(key);
     const gone = optimistically(
       [{ event: "session.closed", data: { sessionKey: key } }],
-      call("sessions.delete", { key }),
+      orderedCallsSettled().then(() => call("sessions.delete", { key })),
     );
     gone.then(offerUndo, reportFailure(`Could not delete “${title}”`));
   });
 }
 
+/** A setup can make this slow, and someone who has gone on to another tab is left there. */
 export function restoreSession(key: SessionKey) {
-  return call("sessions.restore", { key }).then(() => openTab(key), reportFailure("Could not restore the session"));
+  const movesBefore = userMoves();
+  return call("sessions.restore", { key }).then(
+    () => userMoves() === movesBefore && openTab(key),
+    reportFailure("Could not restore the session"),
+  );
 }
 
 function describeDeletion({ worktreePreserved, preservedReason, dropped }: SessionDeleted): string[] {

@@ -3,10 +3,12 @@ import { batch, computed, signal } from "@preact/signals";
 import { asProblem } from "../api/client";
 import { follow, type Sequenced } from "../api/events";
 import type { Event, Problem } from "../api/generated";
+import { stillExpected } from "./expected";
 import { applyEvent, fromSnapshot, nothingLive } from "./live";
+import { page } from "./view";
 
-/** Events travel apart from a call's answer, and may arrive this much later. */
-const EVENT_LAG_MS = 200;
+/** Events travel apart from a call's answer. With none after this long, the call changed nothing. */
+const EVENT_LAG_MS = 3000;
 
 const confirmed = signal(nothingLive);
 const expected = signal<readonly Event[]>([]);
@@ -47,6 +49,7 @@ export function connect(): Promise<void> {
       onEvents(events) {
         batch(() => {
           confirmed.value = events.reduce(applyEvent, confirmed.value);
+          events.forEach(confirm);
           for (const listener of listeners) listener(events);
         });
       },
@@ -56,6 +59,14 @@ export function connect(): Promise<void> {
       },
     });
   });
+}
+
+function confirm(heard: Event) {
+  const rest = stillExpected(expected.value, heard);
+  // The tray or the command line has asked for a session, which no page may cover.
+  const fromOutside = heard.event === "tab.selected" && rest === expected.value;
+  if (fromOutside || heard.event === "window.requested") page.value = undefined;
+  expected.value = rest;
 }
 
 /** Shows `events` at once, as if the engine had sent them, and takes them back if `request` fails. */

@@ -35,7 +35,7 @@ function ToastCard({ id, title, variant, lines, action }: Toast & { id: number }
       onFocusOut={() => setHeld(false)}
     >
       <VariantIcon variant={variant} />
-      <div class={styles.body}>
+      <div class={styles.body} data-brief={!lines?.length || undefined}>
         <h3>{title}</h3>
         {lines?.map((line) => (
           <p>

@@ -3,6 +3,7 @@ import type { Item, ItemNotice, SessionKey } from "../api/generated";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { CodeSpans } from "../components/CodeSpans";
+import { useProjectDetails } from "../projects/useProjectDetails";
 import { noticeAction } from "../toasts/notices";
 import { Fold, type Folding } from "./Fold";
 import styles from "./Items.module.css";
@@ -18,7 +19,10 @@ interface Props extends Folding {
 export function NoticeItem({ item, notice, sessionKey, latest, ...folding }: Props) {
   const { title, variant, raw } = notice;
   const text = item.text ?? "";
+  const project = useProjectDetails(notice.action?.type === "trust" ? notice.action.cwd : undefined).value;
   const isOutput = text.length > 600 || text.split("\n", 6).length > 5;
+  if (project?.trusted)
+    return <Fold icon={Info} label={title} subject="The project is trusted now" bare {...folding} />;
   if (raw || (variant === "info" && !notice.action && (isOutput || !text))) {
     return (
       <Fold icon={raw ? Braces : Info} subject={title} bare={!text} {...folding}>
@@ -27,8 +31,9 @@ export function NoticeItem({ item, notice, sessionKey, latest, ...folding }: Pro
     );
   }
 
-  // Once the conversation has moved on, there is nothing to continue.
-  const offered = notice.action?.type === "continue" && !latest ? undefined : notice.action;
+  // Once the conversation has moved on, there is nothing to continue or repair.
+  const outdated = !latest && (notice.action?.type === "continue" || notice.action?.type === "repair");
+  const offered = outdated ? undefined : notice.action;
   const action = offered && noticeAction(offered, sessionKey);
   return (
     <div class={styles.notice}>

@@ -12,13 +12,13 @@ import type { Row } from "./rows";
 import { ToolGroup, ToolItem } from "./ToolItem";
 import { UserMessage } from "./UserMessage";
 
-type Props = Row & { rowKey: string; chat: Chat; cwd: string; latest: boolean };
+type Props = Row & { rowKey: string; chat: Chat; cwd: string; latest: boolean; waiting: boolean };
 
 const asMarkdown = (text: string) => <Markdown text={text} />;
 
 /** It reads a signal, so Preact draws it again only when that or a prop changes. */
 export function RowView(props: Props) {
-  const { rowKey, chat, cwd, latest } = props;
+  const { rowKey, chat, cwd, latest, waiting } = props;
   const folding: Folding = {
     open: useComputed(() => chat.opened.value.has(rowKey)).value,
     onToggle(event) {
@@ -39,7 +39,7 @@ export function RowView(props: Props) {
   if (item.tool)
     return (
       <div class={nested ? styles.nested : undefined}>
-        <ToolItem item={item} tool={item.tool} cwd={cwd} {...folding} />
+        <ToolItem item={item} tool={item.tool} cwd={cwd} waiting={waiting} {...folding} />
       </div>
     );
   if (item.plan) return <PlanItem steps={item.plan} />;

@@ -19,12 +19,23 @@ const KINDS: Record<ToolKind, { icon: LucideIcon; doing?: string; done?: string 
   other: { icon: Wrench },
 };
 
+const SETUP = { icon: SquareTerminal, doing: "Setup:", done: "Setup:" };
+
 const LONGEST_WHOLE_TITLE = 60;
 
 const lastLines = (text: string) => text.slice(-2000).trimEnd().split("\n").slice(-4).join("\n");
 
-export function ToolItem({ item, tool, cwd, ...folding }: Folding & { item: Item; tool: ToolCall; cwd: string }) {
-  const { icon, doing, done } = KINDS[tool.kind];
+interface Props extends Folding {
+  item: Item;
+  tool: ToolCall;
+  cwd: string;
+  /** The session waits for the user, so a call that has not ended may not have begun. */
+  waiting: boolean;
+}
+
+export function ToolItem({ item, tool, cwd, waiting, ...folding }: Props) {
+  const isSetup = !item.runId && tool.title.startsWith("Setup: ");
+  const { icon, doing, done } = isSetup ? SETUP : KINDS[tool.kind];
   const title = relativeTo(cwd, tool.title);
   const subject = doing && title.startsWith(`${doing} `) ? title.slice(doing.length + 1) : title;
   const input = tool.input ?? (title.length > LONGEST_WHOLE_TITLE && tool.kind === "execute" ? tool.title : undefined);
@@ -38,7 +49,7 @@ export function ToolItem({ item, tool, cwd, ...folding }: Folding & { item: Item
         note={
           <>
             {tool.diffs.length > 0 && <LineCounts diffs={tool.diffs} />}
-            <Status tool={tool} />
+            <Status tool={tool} waiting={waiting && !item.text} />
           </>
         }
         bare={!input && !item.text && tool.diffs.length === 0}
@@ -61,7 +72,7 @@ export function ToolItem({ item, tool, cwd, ...folding }: Folding & { item: Item
   );
 }
 
-function Status({ tool: { status, exitCode } }: { tool: ToolCall }) {
+function Status({ tool: { status, exitCode }, waiting }: { tool: ToolCall; waiting: boolean }) {
   if (exitCode)
     return (
       <span class={styles.status} data-tone="error">
@@ -71,7 +82,7 @@ function Status({ tool: { status, exitCode } }: { tool: ToolCall }) {
   if (status === "completed") return null;
   return (
     <span class={styles.status} data-tone={status === "failed" ? "error" : "info"}>
-      {status === "running" ? "in progress" : status}
+      {status !== "running" ? status : waiting ? "waiting" : "in progress"}
     </span>
   );
 }

@@ -93,6 +93,7 @@ function Rows({ session, chat, history }: Props & { history: History }) {
                   chat={chat}
                   cwd={session.spawnedCwd}
                   latest={index === rows.length - 1}
+                  waiting={session.status === "waiting"}
                 />
               ) : (
                 <ActivityLine session={session} />

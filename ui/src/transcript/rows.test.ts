@@ -11,6 +11,13 @@ test("a run of reads and searches is one row, and edits and commands keep their 
   expect(summarise(items.slice(0, 3))).toBe("Read 2 files, ran 1 search");
 });
 
+test("an approval that was simply allowed does not repeat its call", () => {
+  const asked = (id, outcome) => ({ id, kind: "approval", approval: { request: { type: "command" }, outcome } });
+  const [call] = tools("execute");
+  expect(keys([call, asked(1, "allowed"), asked(2, "allowed")])).toEqual(["0", "2"]);
+  expect(keys([call, asked(1, "always")])).toEqual(["0", "1"]);
+});
+
 test("empty messages and waiting approvals take no row, but a waiting plan does", () => {
   const items = [
     { id: 1, kind: "assistant", text: " \n" },

@@ -29,9 +29,15 @@ export function toRows(items: readonly Item[], opened: ReadonlySet<string>): Row
   });
 }
 
-/** A waiting approval has its card by the composer; only a plan needs the transcript's room to be read. */
-function isShown({ kind, text, approval }: Item): boolean {
-  if (approval) return approval.outcome !== undefined || approval.request.type === "plan";
+function isShown({ kind, text, approval }: Item, at: number, items: readonly Item[]): boolean {
+  if (approval) {
+    const { request, outcome } = approval;
+    // A waiting approval has its card by the composer; only a plan needs the transcript's room to be read.
+    if (request.type === "plan") return true;
+    // The call's own line already says that it ran.
+    const repeatsCall = outcome === "allowed" && request.type !== "questions" && items[at - 1]?.kind === "tool";
+    return outcome !== undefined && !repeatsCall;
+  }
   return (kind !== "assistant" && kind !== "thinking") || Boolean(text && /\S/.test(text));
 }
 

@@ -8,13 +8,20 @@ const AT_END_PX = 4;
 export function useFollowing(scroller: RefObject<HTMLElement | null>, following: Signal<boolean>) {
   const lastTop = useRef(0);
 
-  useLayoutEffect(() => {
+  function follow() {
     const element = scroller.current!;
     if (element.scrollHeight <= element.clientHeight) following.value = true;
     if (!following.peek()) return;
     element.scrollTop = element.scrollHeight;
     lastTop.current = element.scrollTop;
-  });
+  }
+  useLayoutEffect(follow);
+  // An approval or a longer draft takes room from below.
+  useLayoutEffect(() => {
+    const resizes = new ResizeObserver(follow);
+    resizes.observe(scroller.current!);
+    return () => resizes.disconnect();
+  }, []);
 
   return {
     onScroll() {
