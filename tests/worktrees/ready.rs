@@ -55,6 +55,20 @@ fn setup_waits_for_trust_and_a_changed_command_needs_it_again() {
 }
 
 #[test]
+fn a_setup_that_failed_runs_again_once_it_is_mended() {
+    let world = World::new();
+    let repo = world.repo("");
+    world.trust_commands(&repo, "setup = 'echo no such package; false'");
+    let (live, archived) = (world.create(&repo), world.create(&repo));
+    world.assert_notice("no such package");
+    world.archive(&archived);
+    world.trust_commands(&repo, "setup = 'touch ran'");
+    eventually("the mended setup has run", || live.path.join("ran").exists());
+    world.restore(&archived);
+    assert!(archived.path.join("ran").exists());
+}
+
+#[test]
 fn commands_are_never_read_from_a_worktree() {
     let world = World::new();
     let repo = world.repo("");

@@ -27,6 +27,16 @@ fn a_deleted_folder_is_reported_and_gets_back_what_was_staged() {
 }
 
 #[test]
+fn a_deleted_folder_that_a_tool_made_again_does_not_pass_for_deleted_files() {
+    let world = World::new();
+    let tree = world.create(&world.repo(""));
+    world.sh(&tree.path, "tree=$PWD; cd ..; rm -rf \"$tree\"; mkdir \"$tree\"; echo newer > \"$tree/a.txt\"");
+    assert_eq!(world.refusal("worktrees.merge", tree.params())["code"], "invalid_state");
+    world.call("worktrees.repair", tree.params());
+    assert_eq!(world.sh(&tree.path, "git status --porcelain; cat a.txt"), " M a.txt\nnewer");
+}
+
+#[test]
 fn a_session_whose_folder_git_removed_can_be_deleted_and_restored() {
     let world = World::new();
     let (key, tree) = world.start(&world.repo(""), json!({}));
@@ -100,6 +110,7 @@ fn an_archive_whose_repository_was_cloned_afresh_says_where_its_files_are() {
     let tree = world.create(&world.repo("git clone -q . ../origin"));
     world.sh(&tree.path, WORK);
     world.archive(&tree);
+    world.gc();
     world.sh(&world.path(""), "rm -rf project; git clone -q origin project");
     let files = world.home().join("worktrees/.aside/archives").join(&tree.id).join("files");
     assert!(world.refusal("worktrees.restore", tree.params()).to_string().contains(files.to_str().unwrap()));

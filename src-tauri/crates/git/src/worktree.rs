@@ -103,6 +103,17 @@ impl Checkout {
         self.git(["checkout-index", "--all", "--index", "--quiet"]).supervised().run().await
     }
 
+    /// Writes the files of the index that are missing, where nothing else is in their way.
+    pub async fn refill_missing(&self) -> Result<()> {
+        let missing = self.git(["ls-files", "-z", "--deleted"]).bytes().await?;
+        self.git(["checkout-index", "--index", "--quiet", "-z", "--stdin"])
+            .stdin(missing)
+            .supervised()
+            .output()
+            .await?;
+        Ok(())
+    }
+
     /// Makes HEAD and the index of a worktree that git had forgotten, without touching its files.
     pub async fn reindex(&self) -> Result<()> {
         self.git(["reset", "--quiet"]).run().await

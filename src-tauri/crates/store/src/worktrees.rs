@@ -89,6 +89,12 @@ pub struct Merging {
     pub then: Option<Merge>,
 }
 
+impl Setup {
+    pub fn is_done(&self) -> bool {
+        matches!(self, Self::Done { .. })
+    }
+}
+
 impl StoredWorktree {
     pub fn is_listed(&self) -> bool {
         !self.for_checks && !matches!(self.stage, Stage::Creating | Stage::Purging | Stage::Purged)

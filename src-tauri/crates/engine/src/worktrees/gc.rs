@@ -16,7 +16,7 @@ use super::locks::Lock;
 use super::spares::{expiry, spares};
 use crate::{Engine, fail_point};
 
-const MINUTE: Millis = 60_000;
+pub(super) const MINUTE: Millis = 60_000;
 pub(super) const DAY: Millis = 24 * 60 * MINUTE;
 /// Until then an archive stays whole, so that undoing a delete is two renames.
 const COMPACT_AFTER: Millis = 60 * MINUTE;

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use coppice_api::worktrees::Worktree;
-use coppice_api::{ApiError, ApiResult, Code, Problem, WorktreeId};
+use coppice_api::{ApiError, ApiResult, Code, Problem, WorktreeId, now};
 use coppice_git::{Repository, Start, folders};
 use coppice_store::worktrees::{Setup, Stage};
 
+use super::gc::MINUTE;
 use super::held::Held;
 use crate::Engine;
 
@@ -15,6 +16,9 @@ impl Engine {
     pub(crate) async fn check_worktree(&self, id: &WorktreeId) -> Result<(), Problem> {
         let mut held = self.hold(id).await?;
         held.problem().map_or(Ok(()), Err)?;
+        if now() - held.stored.used_at < MINUTE {
+            return Ok(());
+        }
         held.mark_used();
         Ok(held.save_unsynced().await?)
     }
@@ -94,6 +98,8 @@ impl Held<'_> {
         let (checkout, aside) = (self.checkout(), self.aside());
         let has_files = folders::exists(&checkout.path) && std::fs::remove_dir(&checkout.path).is_err();
         self.ensure_mendable(has_files)?;
+        // A build tool that was still running may have made the deleted folder again, for its cache alone.
+        let may_be_remade = has_files && checkout.linked_to().is_none();
         if !checkout.git_dir.is_dir() {
             self.register_again(has_files).await?;
         } else if !has_files {
@@ -103,6 +109,9 @@ impl Held<'_> {
             checkout.beside(checkout.git_dir.clone(), aside.make(staging.clone())?).refill().await?;
             folders::make_inside(&aside.worktree_dir, &self.stored.record.repo_fingerprint)?;
             folders::rename(&staging, &checkout.path)?;
+        }
+        if may_be_remade {
+            checkout.refill_missing().await?;
         }
         checkout.link()?;
         checkout.relink_submodules().await?;

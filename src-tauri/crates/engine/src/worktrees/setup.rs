@@ -60,7 +60,7 @@ impl Engine {
         let leaving = self.worktrees.leaving.watch(worktree.id.clone());
         let _running = self.worktrees.locks.take(Lock::Setup(worktree.id.clone())).await;
         let stored = self.stored_worktree(&worktree.id).await?;
-        if stored.stage != Stage::Live || matches!(stored.setup, Setup::Done { .. }) {
+        if stored.stage != Stage::Live || stored.setup.is_done() {
             return Ok(());
         }
         let setup = match self.project_command(&worktree.repo_root, Script::Setup).await? {
@@ -97,11 +97,11 @@ impl Engine {
         }
     }
 
-    /// Starts the setups that were waiting for trust.
+    /// Starts the setups that were waiting for trust, or had failed.
     pub(crate) async fn project_trusted(&self, root: &Path) {
         let root = root.to_owned();
         let mut waiting = self.store.read(move |db| Ok(db.worktrees_of_project(&root)?)).await.unwrap_or_default();
-        waiting.retain(|stored| stored.stage == Stage::Live && stored.setup == Setup::AwaitingTrust);
+        waiting.retain(|stored| stored.stage == Stage::Live && !stored.for_checks && !stored.setup.is_done());
         let engine = self.clone();
         self.spawn(async move {
             for stored in waiting.iter().rev() {
@@ -144,7 +144,7 @@ impl Held<'_> {
     /// Setup may take minutes, during which the worktree can be used and archived.
     pub async fn release_and_set_up(self) -> Worktree {
         drop(self.guard);
-        if self.stored.setup == Setup::Due {
+        if !self.stored.setup.is_done() {
             self.engine.set_up_or_tell(&self.stored.record).await;
         }
         self.stored.record
