@@ -93,14 +93,17 @@ function stepsLeft({ entries }) {
   const start = entries.findLastIndex(({ from, text }) => from === "user" && stepsIn(text).length > 0);
   if (start < 0) return [];
   const steps = stepsIn(entries[start].text);
-  for (const { from } of entries.slice(start)) {
-    if (from === "tool") steps.splice(0, steps.findIndex(([verb]) => verb in CALLS) + 1 || steps.length);
-  }
+  const later = entries.slice(start + 1);
+  const skipPast = (wanted) => steps.splice(0, steps.findIndex(([verb]) => wanted(verb)) + 1 || steps.length);
+  const answered = later.some(({ from }) => from === "model") && later.some(({ from }) => from === "user");
+  if (answered && steps.some(([verb]) => verb === "stop")) skipPast((verb) => verb === "stop");
+  for (const { from } of later) if (from === "tool") skipPast((verb) => verb in CALLS);
   return steps;
 }
 
 async function* play(steps, conversation) {
   for (const [verb, rest] of steps) {
+    if (verb === "stop") return;
     if (verb in CALLS) return yield call(conversation, CALLS[verb](rest));
     const part = await WORDS[verb]?.(rest, conversation);
     if (part) yield part;

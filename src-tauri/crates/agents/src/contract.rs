@@ -138,7 +138,7 @@ pub enum AgentEvent {
         reason: String,
         until: Option<Millis>,
     },
-    /// Whether commands or subagents are running outside any turn.
+    /// Whether commands or subagents are running outside any turn. Their tool calls and requests outlast it.
     Background(bool),
     Notice {
         variant: Variant,

@@ -74,8 +74,8 @@ impl Outbox {
         self.emit(AgentEvent::Notice { variant, title: title.to_owned(), text: text.into() });
     }
 
-    pub fn end_turn<'a>(&mut self, open_asks: impl Iterator<Item = &'a String>, ending: Result<Ending, Failure>) {
-        self.events.extend(open_asks.map(|request| AgentEvent::AskWithdrawn { request: request.clone() }));
+    pub fn end_turn(&mut self, withdrawn: impl Iterator<Item = String>, ending: Result<Ending, Failure>) {
+        self.events.extend(withdrawn.map(|request| AgentEvent::AskWithdrawn { request }));
         self.emit(AgentEvent::TurnEnded(ending));
     }
 

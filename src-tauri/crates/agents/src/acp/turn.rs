@@ -146,10 +146,12 @@ impl Acp {
             }
             ("agent_thought_chunk", Some(turn)) => {
                 let (block, delta) = turn.chunk(update);
-                if self.dialect == Dialect::Gemini && delta.starts_with("[Retry ") {
-                    retrying(&Failure::from_text(&delta))
-                } else {
-                    AgentEvent::Thinking { block: format!("{block} thought"), delta }
+                let block = format!("{block} thought");
+                match self.dialect {
+                    Dialect::Gemini if delta.starts_with("[Retry ") => retrying(&Failure::from_text(&delta)),
+                    // Each of its chunks is a whole thought.
+                    Dialect::Gemini => AgentEvent::Thinking { block, delta: delta + "\n\n" },
+                    _ => AgentEvent::Thinking { block, delta },
                 }
             }
             ("tool_call" | "tool_call_update", Some(turn)) => {

@@ -31,13 +31,10 @@ impl Claude {
         }
     }
 
-    /// A subagent in the background still waits for its answer after the turn, so its request is made anew.
+    /// A subagent in the background still waits for its answer after the turn.
     pub(super) fn end_turn_keeping_asks(&mut self, ending: Result<Ending, Failure>) {
-        let open = std::mem::take(&mut self.asks);
-        self.out.end_turn(open.keys(), ending);
-        for (id, request) in open.iter().filter(|(_, request)| request["agent_id"].is_string()) {
-            self.asked(id, request);
-        }
+        let over = self.asks.extract_if(|_, request| request["agent_id"].is_null());
+        self.out.end_turn(over.map(|(id, _)| id), ending);
     }
 
     pub(super) fn answer(&mut self, id: &str, answer: Answer) {
@@ -74,7 +71,9 @@ fn approval(request: &Value, cwd: &Path) -> ApprovalRequest {
         ("AskUserQuestion", _) => {
             ApprovalRequest::Questions { questions: input["questions"].list().iter().map(question).collect() }
         }
-        ("ExitPlanMode", _) => ApprovalRequest::Plan { plan: input["plan"].text().to_owned() },
+        ("ExitPlanMode", _) => ApprovalRequest::Plan {
+            plan: input["plan"].some_text().unwrap_or_else(|| "The plan is in the message above.".into()),
+        },
         _ => ApprovalRequest::Tool { name: name.to_owned(), detail: input.pretty().unwrap_or_default() },
     }
 }

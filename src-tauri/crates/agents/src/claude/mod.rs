@@ -108,6 +108,13 @@ impl Claude {
         self.out.emit(AgentEvent::Options(self.options.clone()));
     }
 
+    /// Claude reads AGENTS.md where there is no CLAUDE.md, but not from an added folder.
+    fn unread_instructions(&self) -> Option<String> {
+        let Launch { cwd, trusted, .. } = &self.launch;
+        let unread = !trusted && repository::instruction_files(cwd, &["CLAUDE.md", ".claude/CLAUDE.md"]).is_empty();
+        unread.then(|| repository::instructions(cwd, &["AGENTS.md"])).flatten()
+    }
+
     fn set_mode(&mut self, mode: PermissionMode) {
         self.control(json!({ "subtype": "set_permission_mode", "mode": mode_name(mode) }));
     }
@@ -147,7 +154,11 @@ impl Claude {
 
 impl Driver for Claude {
     fn open(&mut self) -> Result<Invocation, Failure> {
-        self.control(json!({ "subtype": "initialize" }));
+        let instructions = self.unread_instructions();
+        self.control(match &instructions {
+            Some(text) => json!({ "subtype": "initialize", "appendSystemPrompt": text }),
+            None => json!({ "subtype": "initialize" }),
+        });
         self.session = self.launch.resume.clone().unwrap_or_else(|| Uuid::new_v4().to_string());
         let mut invocation = Invocation::default();
         invocation.args(STREAMING.split(' '));
@@ -158,6 +169,10 @@ impl Driver for Claude {
         }
         invocation.option("--settings", json!({ "permissions": permissions([]), "useAutoModeDuringPlan": false }));
         invocation.env("CLAUDE_CODE_ENABLE_TODO_TOOLS", 1);
+        if instructions.is_some() {
+            // A resumed conversation would keep the text that it began with.
+            invocation.option("--system-prompt-snapshot", "off");
+        }
         if !self.launch.trusted {
             // That also leaves out CLAUDE.md, which Claude still reads from an added folder.
             invocation.option("--setting-sources", "user");
@@ -217,7 +232,7 @@ impl Driver for Claude {
 
 /// An ask rule outranks the allow rules of every settings file. The session already has its worktree.
 fn permissions<'a>(also_ask: impl IntoIterator<Item = &'a str>) -> Value {
-    let ask: Vec<_> = also_ask.into_iter().chain(["Edit(/**)"]).collect();
+    let ask: Vec<_> = also_ask.into_iter().chain(["Edit(./**)"]).collect();
     json!({ "ask": ask, "deny": ["EnterWorktree", "ExitWorktree"] })
 }
 

@@ -91,14 +91,9 @@ impl Codex {
         }
     }
 
-    /// A subagent still waits for its answer after the turn, so its request is made anew.
+    /// A subagent still waits for its answer after the turn.
     pub(super) fn end_turn_keeping_asks(&mut self, ending: Result<Ending, Failure>) {
-        let open = std::mem::take(&mut self.asks);
-        self.rpc.out.end_turn(open.keys(), ending);
-        for (request, ask) in open {
-            if self.busy_subagents.contains(ask.params["threadId"].text()) {
-                self.ask(request, ask);
-            }
-        }
+        let over = self.asks.extract_if(|_, ask| !self.busy_subagents.contains(ask.params["threadId"].text()));
+        self.rpc.out.end_turn(over.map(|(request, _)| request), ending);
     }
 }

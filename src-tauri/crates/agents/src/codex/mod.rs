@@ -203,7 +203,6 @@ impl Driver for Codex {
             Command::SetModel(model) => self.launch.model = Some(model),
             Command::SetPermissionMode(mode) => self.launch.permission_mode = mode,
         }
-        self.report_background();
     }
 
     fn outbox(&mut self) -> &mut Outbox {

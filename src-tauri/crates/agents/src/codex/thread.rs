@@ -63,6 +63,8 @@ impl Codex {
             "model": self.launch.model,
             "sandbox": "read-only",
             "approvalPolicy": "on-request",
+            // By default these include the user's own writable folders, whatever a turn's sandbox says.
+            "runtimeWorkspaceRoots": [cwd.to_string_lossy()],
             "approvalsReviewer": "user",
             "developerInstructions": instructions,
             "config": { "tools.update_plan.enabled": true, "model_reasoning_summary": summary },

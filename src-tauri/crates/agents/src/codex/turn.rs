@@ -157,6 +157,7 @@ impl Codex {
     fn end_turn(&mut self, ending: Result<Ending, Failure>) {
         self.turn = None;
         self.items.turn_ended(ending == Ok(Ending::Interrupted));
+        self.report_background();
         self.end_turn_keeping_asks(ending);
     }
 }

@@ -1,0 +1,68 @@
+//! The real agent CLIs through the real engine, offline against a mock model. README.md says how.
+
+mod conversation;
+mod install;
+mod lab;
+mod planning;
+mod safety;
+mod trouble;
+
+/// Makes a module of tests for each agent, from functions that take a `Lab`.
+macro_rules! tests {
+    ($($agent:ident: [$($area:ident::$test:ident),* $(,)?])*) => {$(
+        mod $agent {$(
+            #[test]
+            fn $test() {
+                crate::lab::offline(|| crate::$area::$test(crate::lab::Lab::new(stringify!($agent))));
+            }
+        )*}
+    )*};
+}
+
+tests! {
+    claude: [
+        conversation::edits_asks_is_interrupted_and_resumes,
+        conversation::takes_images_models_and_steering,
+        conversation::runs_slash_commands,
+        conversation::keeps_a_command_running_after_its_turn,
+        planning::shows_its_steps,
+        planning::asks_questions_and_proposes_a_plan,
+        safety::loads_the_projects_code_only_once_trusted,
+        safety::reads_agents_md_without_trust,
+        safety::asks_whatever_its_own_settings_allow,
+        trouble::reports_limits_and_a_lost_sign_in,
+        trouble::waits_for_a_usage_limit_to_reset,
+        trouble::does_not_start_signed_out,
+        trouble::starts_anew_when_it_has_forgotten,
+    ]
+    codex: [
+        conversation::edits_asks_is_interrupted_and_resumes,
+        conversation::takes_images_models_and_steering,
+        conversation::runs_slash_commands,
+        conversation::keeps_a_command_running_after_its_turn,
+        planning::shows_its_steps,
+        planning::asks_questions_and_proposes_a_plan,
+        safety::loads_the_projects_code_only_once_trusted,
+        safety::asks_whatever_its_own_settings_allow,
+        safety::cannot_write_git_hooks_or_config,
+        trouble::reports_limits_and_a_lost_sign_in,
+        trouble::waits_for_a_usage_limit_to_reset,
+        trouble::does_not_start_signed_out,
+        trouble::starts_anew_when_it_has_forgotten,
+    ]
+    opencode: [
+        conversation::edits_asks_is_interrupted_and_resumes,
+        conversation::takes_images_models_and_steering,
+        planning::shows_its_steps,
+        safety::loads_the_projects_code_only_once_trusted,
+        safety::does_not_start_beside_untrusted_plugins,
+        trouble::reports_limits_and_a_lost_sign_in,
+        trouble::starts_anew_when_it_has_forgotten,
+    ]
+    gemini: [
+        conversation::edits_asks_is_interrupted_and_resumes,
+        safety::loads_the_projects_code_only_once_trusted,
+        trouble::reports_limits_and_a_lost_sign_in,
+        trouble::does_not_start_signed_out,
+    ]
+}
