@@ -40,7 +40,9 @@ async fn subscribe<R: Runtime>(
 #[tauri::command]
 async fn pick_folder<R: Runtime>(window: WebviewWindow<R>) -> Option<PathBuf> {
     let (chosen, choice) = tokio::sync::oneshot::channel();
-    let dialog = window.dialog().file().set_parent(&window).set_title("Choose a project");
+    // With no folder to start in, GTK opens on "Recent", where a typed path cannot be chosen.
+    let start = std::env::home_dir().unwrap_or_default();
+    let dialog = window.dialog().file().set_parent(&window).set_title("Choose a folder").set_directory(start);
     dialog.pick_folder(|folder| drop(chosen.send(folder)));
     choice.await.ok()??.into_path().ok()
 }

@@ -19,6 +19,9 @@ struct Arguments {
     /// Start in the tray. On a desktop that has none, the window opens.
     #[arg(long)]
     background: bool,
+    /// From `coppice open`: only the project in the current folder gets that shell's variables.
+    #[arg(long, hide = true)]
+    from_command: bool,
 }
 
 pub fn main() -> ExitCode {
@@ -28,7 +31,7 @@ pub fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(Arguments { background }: Arguments) -> ApiResult<()> {
+fn run(Arguments { background, from_command }: Arguments) -> ApiResult<()> {
     let home = wire::home()?;
     coppice_engine::init_logging(&home);
     let Instance::First(_lock) = block_on(instance::claim(&home, !background))? else { return Ok(()) };
@@ -39,8 +42,13 @@ fn run(Arguments { background }: Arguments) -> ApiResult<()> {
     }
 
     let supervisor = coppice_process::default_supervisor().map_err(ApiError::runtime)?;
+    let environment = if from_command {
+        Environment::InheritedOnlyIn(std::env::current_dir().unwrap_or_default())
+    } else {
+        Environment::Inherited
+    };
     // The engine starts on other threads while this one makes the webview.
-    let link = Link::open(Options { home: home.clone(), supervisor, environment: Environment::Inherited });
+    let link = Link::open(Options { home: home.clone(), supervisor, environment });
     let app = crate::build(tauri::Builder::default(), &home, link.clone()).map_err(ApiError::runtime)?;
     let handle = app.handle().clone();
     spawn(async move {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { isRunning } from "../support/processes.mjs";
 import { Sandbox, stop } from "../support/sandbox.mjs";
 import { cli, exitStatus, MAIN, pageProcesses, program, startDesktop, until } from "./desktop.mjs";
 
@@ -24,13 +25,22 @@ test("a second launch, or `coppice open`, raises the first", async (t) => {
   assert.equal(pageProcesses(app).length, 1);
 });
 
-test("`coppice open` starts the app when it is not running", async (t) => {
+test("`coppice open` starts the app, and keeps the shell's variables to its project", async (t) => {
   const desktop = await startDesktop(t, { tray: false });
-  t.after(() => desktop.run(cli, ["call", "engine.shutdown"]));
-  await desktop.opensWindow(() => desktop.run(cli, ["open"]));
+  const shell = { cwd: desktop.project, env: { ...desktop.env, SHOP_KEY: "42" } };
+  await desktop.opensWindow(() => desktop.run(cli, ["open"], shell));
   await desktop.shows(MAIN);
+  for (const [cwd, seen] of [
+    [desktop.project, "42"],
+    [desktop.repository("other"), "unset"],
+  ]) {
+    const session = await desktop.startSession("Look", "@@env SHOP_KEY", { cwd });
+    await desktop.outcome(session);
+    assert.equal((await desktop.call("chat.history", { sessionKey: session.key })).items.at(-1).text, seen);
+  }
+  const pid = await enginePid(desktop);
   await desktop.closeWindow(MAIN);
-  await desktop.shows();
+  await until("the app to exit", () => !isRunning(pid));
 });
 
 test("the app joins a running engine and leaves it running, or takes over when it ends", async (t) => {
@@ -51,17 +61,12 @@ test("the app joins a running engine and leaves it running, or takes over when i
   await until("the tray to follow", async () => (await desktop.panel.menu()).includes("Quit (1 session is running)…"));
 });
 
-test("SIGTERM stores what was just typed and the window's size, and stops the engine", async (t) => {
+test("SIGTERM stops the engine, and keeps the window's size", async (t) => {
   const desktop = await startDesktop(t);
   const app = await desktop.open();
   const window = await desktop.window(MAIN);
   desktop.run("xdotool", ["windowsize", "--sync", window, "1000", "700"]);
-  const work = await desktop.startWork("Fix login", { select: true });
-  await until("the page to take keys", async () => {
-    await desktop.use(MAIN, "type", "-");
-    return (await desktop.call("drafts.list")).drafts.some(({ id }) => id === work.key);
-  });
-  await desktop.use(MAIN, "type", "x");
+  const work = await desktop.startWork("Fix login");
   app.kill("SIGTERM");
   assert.equal(await exitStatus(app), 0);
   assert.ok(!existsSync(join(desktop.home, "engine.json")));

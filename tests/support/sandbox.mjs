@@ -109,7 +109,9 @@ export class Sandbox {
     const quietly = { stdio: ["ignore", "pipe", "ignore"] };
     const servers = [this.spawn("Xvfb", screen, quietly), this.spawn("dbus-daemon", bus, quietly)];
     const [display, address] = await Promise.all(servers.map(firstLine));
-    Object.assign(this.env, { DISPLAY: `:${display}`, DBUS_SESSION_BUS_ADDRESS: address, NO_AT_BRIDGE: "1" });
+    Object.assign(this.env, { DISPLAY: `:${display}`, DBUS_SESSION_BUS_ADDRESS: address });
+    // This bus has no accessibility or settings service, and GTK would warn about each.
+    Object.assign(this.env, { NO_AT_BRIDGE: "1", GSETTINGS_BACKEND: "memory" });
     await firstLine(this.spawn("openbox", ["--startup", "echo ready"], quietly));
   }
 
