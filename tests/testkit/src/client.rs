@@ -134,13 +134,19 @@ impl Client {
     /// The data of the first event with this name that `matches`, whether it has arrived or is yet to.
     #[track_caller]
     pub fn event(&self, name: &str, matches: impl Fn(&Value) -> bool) -> Value {
-        let mut seen = 0;
-        let found = self.wait(name, |heard| {
+        self.first_event(&[name], matches)["data"].take()
+    }
+
+    /// Like [`Client::event`] for any of several names, and it gives the whole event.
+    #[track_caller]
+    pub fn first_event(&self, names: &[&str], matches: impl Fn(&Value) -> bool) -> Value {
+        let (what, mut seen) = (names.join(" or "), 0);
+        let found = self.wait(&what, |heard| {
             let new = &heard.events[std::mem::replace(&mut seen, heard.events.len())..];
-            new.iter().find(|event| event["event"] == name && matches(&event["data"])).cloned()
+            new.iter().find(|event| names.contains(&text(&event["event"])) && matches(&event["data"])).cloned()
         });
-        let Some(mut event) = found else { panic!("the engine died before {name}") };
-        event["data"].take()
+        let Some(event) = found else { panic!("the engine died before {what}") };
+        event
     }
 
     /// Every event since the subscription, up to all that is committed now.

@@ -1,6 +1,7 @@
 //! The commands that begin a turn. Their exit status follows how it ends.
 
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 use std::process::ExitCode;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -49,8 +50,7 @@ impl Cli {
         Ok((text, images))
     }
 
-    async fn add_image(&self, path: &PathBuf) -> ApiResult<ImageId> {
-        use std::io::Read;
+    async fn add_image(&self, path: &Path) -> ApiResult<ImageId> {
         let mut bytes = Vec::new();
         std::fs::File::open(path).and_then(|file| file.take(IMAGE_READ_BYTES).read_to_end(&mut bytes)).map_err(
             |cause| ApiError::new(Code::InvalidParams, cause.to_string()).next_step("Give the path of an image file."),

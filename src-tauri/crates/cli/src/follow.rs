@@ -77,6 +77,9 @@ impl<'a> Follower<'a> {
                 input = self.input() => self.handle(input).await?,
                 result = &mut call => {
                     if result.is_err() {
+                        for event in self.events.rest().await.unwrap_or_default() {
+                            self.on_event(event).await?;
+                        }
                         self.printer.end_line();
                     }
                     return result;

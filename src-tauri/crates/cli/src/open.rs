@@ -22,6 +22,8 @@ fn launch_desktop() -> ApiResult<Child> {
     }
     let beside = std::env::current_exe().ok().map(|own| own.with_file_name(DESKTOP)).filter(|path| path.is_file());
     let mut desktop = Command::new(beside.unwrap_or_else(|| DESKTOP.into()));
+    // So that its engine keeps this shell's variables from other projects.
+    desktop.arg("--from-command");
     desktop.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
     desktop.spawn().map_err(|cause| not_opened(cause, "Install coppice-desktop beside coppice, or on PATH."))
 }

@@ -30,7 +30,10 @@ impl Cli {
             tokio::select! {
                 biased;
                 Some(event) = events.next_event() => on_event(event),
-                result = &mut answer => return result,
+                result = &mut answer => {
+                    events.rest().await.unwrap_or_default().into_iter().for_each(on_event);
+                    return result;
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
+use coppice_api::engine::EventsSubscribe;
 use coppice_api::wire::EventLine;
-use coppice_api::{Event, Seq};
+use coppice_api::{ApiResult, Event, Seq};
 use tokio::sync::mpsc;
 
 use crate::Connection;
@@ -8,12 +9,12 @@ use crate::Connection;
 pub struct Events {
     lines: mpsc::UnboundedReceiver<EventLine>,
     last: Seq,
-    _connection: Connection,
+    connection: Connection,
 }
 
 impl Events {
     pub(crate) fn new(lines: mpsc::UnboundedReceiver<EventLine>, after: Seq, connection: Connection) -> Self {
-        Self { lines, last: after, _connection: connection }
+        Self { lines, last: after, connection }
     }
 
     /// Gives `None` once the engine has gone or a later subscription has replaced this one.
@@ -43,6 +44,18 @@ impl Events {
                 return Some(event);
             }
         }
+    }
+
+    /// The events that have been committed and not yet read. An answer can overtake the events of its own call.
+    pub async fn rest(&mut self) -> ApiResult<Vec<Event>> {
+        let newest = self.connection.call(EventsSubscribe { after: Some(self.last) }).await?.seq;
+        let mut events = Vec::new();
+        while self.last < newest
+            && let Some(line) = self.next().await
+        {
+            events.extend(serde_json::from_str(&line.json).ok());
+        }
+        Ok(events)
     }
 
     /// Lines of a replaced subscription may still be on their way; they do not follow on from `last`.

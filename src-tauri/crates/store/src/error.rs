@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use coppice_api::{ApiError, Code, ItemId, RunId, SessionKey};
+use rusqlite::ErrorCode;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -14,13 +15,18 @@ pub enum StoreError {
     NoItem(ItemId),
     #[error("The database was written by a newer version of Coppice.")]
     TooNew,
+    #[error("The database, coppice.db in the data directory, is damaged.")]
+    Damaged,
     #[error("The database failed: {0}")]
     Database(Arc<dyn std::error::Error + Send + Sync>),
 }
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Database(Arc::new(error))
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged,
+            _ => Self::Database(Arc::new(error)),
+        }
     }
 }
 
@@ -53,6 +59,10 @@ impl From<StoreError> for ApiError {
             StoreError::NoTurn(_) => (Code::NotFound, "Use the runId that chat.send gave."),
             StoreError::NoItem(_) => (Code::NotFound, "Use an id that chat.history gave."),
             StoreError::TooNew => (Code::InvalidState, "Update Coppice."),
+            StoreError::Damaged => (
+                Code::InvalidState,
+                "Quit Coppice and put a backup in its place, or move it away to start afresh. Worktrees and branches stay.",
+            ),
             StoreError::Database(_) => {
                 (Code::RuntimeError, "Check that the data directory is writable and its disk is not full.")
             }

@@ -122,8 +122,9 @@ impl Host {
         });
         let session = settled.await?;
         process.asks.remove(&id);
-        process.agent.send(Command::Answer { request, answer });
+        // The mode goes first, since an agent may start on a plan as soon as it is allowed.
         process.follow(&session);
+        process.agent.send(Command::Answer { request, answer });
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use coppice_agents::SETTINGS_PATHS;
+use coppice_agents::{SETTINGS_PATHS, settings_as_written};
 use coppice_api::{ApiError, ApiResult, Code};
 use walkdir::WalkDir;
 
@@ -42,7 +42,10 @@ fn walk(cwd: &Path, checkout: &Path) -> Vec<(PathBuf, Option<String>)> {
                     let name = relative(entry.path());
                     let small = entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
                     let content = small.then(|| std::fs::read(entry.path()).ok()).flatten();
-                    found.push((name.clone(), content.map(|content| super::digest(&name, &content))));
+                    found.push((
+                        name.clone(),
+                        content.map(|content| super::digest(&name, &settings_as_written(&content))),
+                    ));
                 }
                 Err(error) => found.push((relative(error.path().unwrap_or(&top)), None)),
             }

@@ -62,10 +62,6 @@ fn session_worktree(worktree: &Worktree) -> SessionWorktree {
     SessionWorktree { id: worktree.id.clone(), branch: worktree.branch.clone(), repo_root: worktree.repo_root.clone() }
 }
 
-fn doing(text: &str) -> Option<Activity> {
-    Some(Activity { text: text.to_owned(), until: None })
-}
-
 impl Handle<SessionsCreate> for Call {
     async fn handle(&self, params: SessionsCreate) -> ApiResult<SessionCreated> {
         let engine = &self.engine;
@@ -136,7 +132,7 @@ impl Engine {
                 parent_key: params.parent_key,
                 model: params.model.clone(),
                 permission_mode,
-                activity: doing("Making a worktree").filter(|_| wants_worktree),
+                activity: wants_worktree.then(|| Activity { text: "Making a worktree".to_owned(), until: None }),
                 problem: None,
                 unread: false,
                 usage: Usage::default(),
@@ -199,7 +195,7 @@ impl Engine {
         let moved = self.store.write_unsynced(move |tx| {
             Ok(tx.update_session(&key, |stored| {
                 (stored.session.spawned_cwd, stored.session.worktree) = (cwd, Some(shown));
-                (stored.start_stage, stored.session.activity) = (Some(StartStage::SetupStart), doing("Setting up"));
+                (stored.start_stage, stored.session.activity) = (Some(StartStage::SetupStart), None);
             })?)
         });
         Ok((moved.await?, worktree))
@@ -213,10 +209,11 @@ impl Engine {
         }
         // A start that failed outside its host has yet to be dropped by it.
         let _ = self.with_host(key, |host| host.drop_start().boxed()).await;
+        // The record goes last, so that after a crash it still leads to the worktree.
+        self.discard_failed_start(key).await;
+        fail_point("start.discarded");
         let (closing, stored_problem) = (key.clone(), problem.clone());
         let draft_id = self.settle(move |tx| failed_start::close(tx, &closing, stage, stored_problem)).await?;
-        fail_point("start.closed");
-        self.discard_failed_start(key).await;
         let mut error = problem.into_error(Code::StartFailed).data("stage", stage.to_string());
         error.data.extend(draft_id.map(|id| ("draftId".to_owned(), id.into())));
         error.data.extend(code.map(|code| ("cause".to_owned(), code.to_string().into())));
