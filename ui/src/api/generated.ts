@@ -117,6 +117,66 @@ export interface Methods {
   "worktrees.merge": { params: WorktreesMerge; result: MergeOutcome };
   /** Takes the worktree's latest merge out of its target again. */
   "worktrees.undoMerge": { params: WorktreesUndoMerge; result: MergeUndone };
+  /** Makes a run, and the branch that its tasks merge into. */
+  "orchestration.runCreate": { params: RunCreate; result: OneRun };
+  /** Makes a run with all its tasks from the text of a plan file. */
+  "orchestration.runLoad": { params: RunLoad; result: LoadedRun };
+  /** Makes a run, and starts a coordinator that splits its objective into tasks. No worker starts before `runStart`. */
+  "orchestration.runPlan": { params: RunPlan; result: OneRun };
+  /** Hands the run to the scheduler, or changes how it is scheduled. */
+  "orchestration.runStart": { params: RunStart; result: Empty };
+  /** Stops the run's workers where they are, and starts no more. */
+  "orchestration.runPause": { params: RunPause; result: OneRun };
+  /** Carries on after a pause. A budget that is used up is granted again. */
+  "orchestration.runResume": { params: RunResume; result: OneRun };
+  /** Ends the run for good, and archives its workers. Its branch keeps what was merged. */
+  "orchestration.runCancel": { params: RunCancel; result: OneRun };
+  /** Removes the records of a run that has no live dispatch. Its branch and archived workers stay. */
+  "orchestration.runForget": { params: RunForget; result: Empty };
+  /** Every run, oldest first. */
+  "orchestration.runList": { params: RunList; result: Runs };
+  /** A run with its tasks, attempts, mail and gates, as of one sequence number. */
+  "orchestration.runShow": { params: RunShow; result: RunDetails };
+  /** Adds a task. A session's `check` needs the approval that running it would. */
+  "orchestration.taskCreate": { params: TaskCreate; result: OneTask };
+  /** Changes a task that is neither dispatched nor completed. */
+  "orchestration.taskEdit": { params: TaskEdit; result: OneTask };
+  /** Removes a task that is neither dispatched nor completed. Its dependents no longer wait for it. */
+  "orchestration.taskRemove": { params: TaskRemove; result: Empty };
+  /** Marks a task `completed` or `failed`, which settles a live dispatch, or retries a failed one with `ready`. */
+  "orchestration.taskUpdate": { params: TaskUpdate; result: OneTask };
+  /** A run's tasks, oldest first. */
+  "orchestration.taskList": { params: TaskList; result: Tasks };
+  /** Gives a ready task to a terminal or a session that already exists. */
+  "orchestration.dispatch": { params: DispatchTask; result: OneDispatch };
+  /** A task's latest dispatch, or `null`. */
+  "orchestration.dispatchShow": { params: DispatchShow; result: LatestDispatch };
+  /** Starts a session in a new worktree to do a ready task. */
+  "orchestration.workerStart": { params: WorkerStart; result: Receipt };
+  /** Says how the caller's task is going. It wakes nobody. */
+  "orchestration.workerProgress": { params: WorkerProgress; result: Empty };
+  /** Reports on the caller's task, whose work is then checked and merged. */
+  "orchestration.workerDone": { params: WorkerDone; result: Empty };
+  /** Ends an attempt as failed, and answers once its worker is archived. */
+  "orchestration.workerStop": { params: WorkerStop; result: Empty };
+  /** Gives the task back without counting the attempt, and answers once its worker is archived. */
+  "orchestration.workerRelease": { params: WorkerRelease; result: Empty };
+  /** Ends an attempt as failed, and answers without waiting for its worker to stop. */
+  "orchestration.workerAbandon": { params: WorkerAbandon; result: Empty };
+  /** Stores mail of at most 256 KiB. A session gets it as its next turn. */
+  "orchestration.send": { params: SendMail; result: MailSent };
+  /** Sends a question, whose reply comes back as mail. */
+  "orchestration.ask": { params: AskQuestion; result: MailSent };
+  /** Replies to a question. */
+  "orchestration.reply": { params: ReplyToQuestion; result: MailSent };
+  /** The latest 200 pieces of mail for one handle, oldest first. */
+  "orchestration.mailList": { params: MailList; result: MailPage };
+  /** Asks the user for a decision. A task that it names does not start, or merge, until then. */
+  "orchestration.gateCreate": { params: GateCreate; result: OneGate };
+  /** Decides a gate. The session that asked gets the decision as mail. */
+  "orchestration.gateResolve": { params: GateResolve; result: OneGate };
+  /** All that waits for the user, in every run. */
+  "orchestration.inbox": { params: InboxShow; result: Inbox };
 }
 
 export type Activity = { text: string, until?: number, };
@@ -183,6 +243,10 @@ unique: boolean, };
 
 export type ArchiveUsage = { archives: Array<ArchiveSize>, };
 
+export type AskQuestion = { text: string,
+/** A session's key, `coordinator` or `user`. Default: whoever started the caller. */
+to?: string, from?: string, };
+
 export type Base = { baseRef: string, commit: string,
 /** The remote branch that it follows, such as `origin/main`. */
 upstream?: string,
@@ -214,11 +278,38 @@ export type Check = { name: string, status: CheckStatus, detail: string, nextSte
 export type CheckStatus = "ok" | "warning" | "failed";
 
 /** What a program branches on. */
-export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "engine_unavailable" | "runtime_error";
+export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "task_not_found" | "task_not_startable" | "inject_rejected" | "dependency_cycle" | "invalid_transition" | "engine_unavailable" | "runtime_error";
 
 export type Collected = { removed: Array<WorktreeId>, orphansDeleted: number, snapshotsPruned: number, };
 
 export type Decision = "allow" | "always" | "deny";
+
+/** One attempt at one task. */
+export type Dispatch = { id: DispatchId, run: GraphId, task: TaskId, status: DispatchStatus,
+/** Where a live dispatch stands. */
+state?: WorkerState,
+/** The handle that holds it. */
+to: string,
+/** The handle that started it; absent for the scheduler. */
+from?: string, agent?: string, sessionKey?: SessionKey, worktreeId?: WorktreeId,
+/** 1, or one more than that of the worker that started it. */
+depth: number,
+/** The worker's latest progress or report. */
+summary?: string,
+/** Why it stalled, was sent back, or ended without completing. */
+problem?: Problem,
+/** Filled in when it ends. */
+spent: Spent, createdAt: number, endedAt?: number, };
+
+export type DispatchId = string;
+
+export type DispatchShow = { task: TaskId, };
+
+export type DispatchStatus = "dispatched" | "completed" | "failed" | "released";
+
+export type DispatchTask = { task: TaskId, to: string, from?: string,
+/** `true` also tells the assignee its task. A terminal must be running an agent, which gets a new worktree. */
+inject?: boolean, };
 
 export type DoctorReport = { checks: Array<Check>, };
 
@@ -268,7 +359,7 @@ export type Event = { "event": "events.reset", "data": Record<symbol, never> }
 | { "event": "notice.posted", "data": { notice: Notice, } }
 | { "event": "project.changed", "data": { project: Project, } }
 | { "event": "agent.installing", "data": { id: string, message: string, } }
-| { "event": "window.requested", "data": Record<symbol, never> } | WorktreeEvent;
+| { "event": "window.requested", "data": Record<symbol, never> } | WorktreeEvent | OrchestrationEvent;
 
 export type EventsSubscribe = { after?: number, };
 
@@ -281,6 +372,25 @@ export type FileDiff = { path: string,
 patch: string, added: number, removed: number,
 /** The patch is only the start of the change; the counts are whole. */
 truncated: boolean, };
+
+export type Gate = { id: GateId, run: GraphId, task?: TaskId, from: string, question: string, options: Array<string>,
+/** Absent while it is open. */
+resolution?: string, createdAt: number, };
+
+export type GateCreate = { question: string,
+/** Choices to offer. The user may also answer in their own words. */
+options?: Array<string>,
+/** The task that waits. Default: a worker's own. */
+task?: TaskId,
+/** Needed only when there is no task. */
+run?: GraphId, };
+
+export type GateId = string;
+
+export type GateResolve = { gate: GateId, resolution: string, };
+
+/** A run: an objective and its graph of tasks. */
+export type GraphId = string;
 
 export type History = { items: Array<Item>,
 /** There are older items. */
@@ -302,6 +412,11 @@ data: string, };
 
 export type ImagesGet = { id: ImageId, };
 
+/** Cancelled runs are left out. */
+export type Inbox = { gates: Array<Gate>, questions: Array<Mail>, stalled: Array<Dispatch>, failed: Array<Task>, seq: number, };
+
+export type InboxShow = Record<symbol, never>;
+
 export type Item = { id: number, kind: ItemKind, runId?: RunId,
 /** The message, or a tool's output. Long text is cut short: see `textBytes`. */
 text?: string,
@@ -317,6 +432,32 @@ raw: boolean, };
 export type ItemText = { text: string,
 /** The offset of the rest, if there is more. */
 next?: number, };
+
+export type LatestDispatch = { dispatch: Dispatch | null, };
+
+export type LoadedRun = { run: Run,
+/** Each task's id, by its name in the plan. */
+tasks: { [key in string]: TaskId },
+/** What the plan says for `runStart`. */
+agent?: string, maxParallel?: number, };
+
+export type Mail = { id: MailId, run?: GraphId, kind: MailKind, from: string, to: string, text: string, state: MailState,
+/** A question that has had no reply. */
+open: boolean, replyTo?: MailId, createdAt: number, };
+
+export type MailId = string;
+
+export type MailKind = "message" | "question" | "reply" | "result" | "decision";
+
+export type MailList = {
+/** Default: the caller. */
+to?: string, };
+
+export type MailPage = { mail: Array<Mail>, };
+
+export type MailSent = { id: MailId, };
+
+export type MailState = "pending" | "delivered" | "withdrawn";
 
 /** A shell command, or whether to run the project's `check`. */
 export type MergeCheck = string | boolean;
@@ -368,6 +509,22 @@ export type NoticeAction = { "type": "trust", cwd: string, }
 export type Notices = { notices: Array<Notice>, };
 
 export type NoticesList = Record<symbol, never>;
+
+export type OneDispatch = { dispatch: Dispatch, };
+
+export type OneGate = { gate: Gate, };
+
+export type OneRun = { run: Run, };
+
+export type OneTask = { task: Task, };
+
+export type OrchestrationEvent = { "event": "run.changed", "data": { run: Run, } }
+| { "event": "run.forgotten", "data": { id: GraphId, } }
+| { "event": "task.changed", "data": { task: Task, } }
+| { "event": "task.removed", "data": { run: GraphId, id: TaskId, } }
+| { "event": "dispatch.changed", "data": { dispatch: Dispatch, } }
+| { "event": "mail.changed", "data": { mail: Mail, } }
+| { "event": "gate.changed", "data": { gate: Gate, } };
 
 export type OwnerKind = "session" | "manual";
 
@@ -422,8 +579,87 @@ export type QueueSend = { runId: RunId, };
 
 export type QueuedMessage = { runId: RunId, message: string, images: Array<ImageId>, };
 
+export type Receipt = { state: ReceiptState,
+/** The last stage that was reached. */
+stage: StartStage, dispatchId: DispatchId, sessionKey?: SessionKey, worktreeId?: WorktreeId, error?: string, nextSteps?: Array<string>, };
+
+export type ReceiptState = "ready" | "failed" | "outcome_unknown";
+
+export type ReplyToQuestion = {
+/** The question's id. */
+id: MailId, text: string, };
+
+export type Run = { id: GraphId, title: string, objective: string, status: RunStatus,
+/** Why it is paused. */
+pause?: Problem, cwd: string, projectRoot: string,
+/** It holds the work of every completed task. To merge it, open it with `worktrees.create`. */
+branch: string, baseRef: string,
+/** A handle. */
+coordinator: string,
+/** Present once `runStart` has been called. */
+schedule?: Schedule, counts: TaskCounts,
+/** Time spent running, apart from that since `runningSince`. */
+activeMs: number, runningSince?: number,
+/** Of the attempts that have ended. A live attempt's use is on its session. */
+spent: Spent, createdAt: number, };
+
+export type RunCancel = { run: GraphId, };
+
+export type RunCreate = { objective: string,
+/** The full path of the project. */
+cwd: string,
+/** What the run's branch starts from. Default: what is checked out at `cwd`. */
+baseRef?: string,
+/** The coordinator. Default: the caller. */
+from?: string, };
+
+export type RunDetails = { run: Run, tasks: Array<Task>, dispatches: Array<Dispatch>,
+/** The latest 200. */
+mail: Array<Mail>, gates: Array<Gate>, seq: number, };
+
+export type RunForget = { run: GraphId, };
+
 /** One turn: a message to the agent and all that it does in answer. */
 export type RunId = string;
+
+export type RunList = Record<symbol, never>;
+
+export type RunLoad = {
+/** TOML, of at most 16 MiB. */
+plan: string, cwd: string, };
+
+export type RunPause = { run: GraphId, };
+
+/** A failure is that of `sessions.create`, and leaves no run. */
+export type RunPlan = { objective: string, cwd: string, agent: string, model?: string, baseRef?: string, images?: Array<ImageId>,
+/** The draft that `objective` came from. */
+draftId?: string, };
+
+export type RunResume = { run: GraphId, };
+
+export type RunShow = { run: GraphId, };
+
+export type RunStart = { run: GraphId,
+/** For tasks that name none. */
+agent: string,
+/** For `agent` alone. */
+model?: string,
+/** Default 4. */
+maxParallel?: number, permissionMode?: PermissionMode,
+/** The run pauses after this much running time. Default 480. */
+maxMinutes?: number,
+/** The run pauses once its workers have used this many. */
+maxTokens?: number, };
+
+export type RunStatus = "planning" | "open" | "running" | "blocked" | "paused" | "completed" | "cancelled";
+
+export type Runs = { runs: Array<Run>, seq: number, };
+
+export type Schedule = { agent: string, model?: string, maxParallel: number, permissionMode: PermissionMode, maxMinutes: number, maxTokens?: number, };
+
+export type SendMail = {
+/** A session's key, a terminal, `coordinator` or `user`. */
+to: string, text: string, from?: string, };
 
 export type SendStatus = "started" | "queued";
 
@@ -500,6 +736,8 @@ name: string, description: string, };
 
 export type Snapshot = { seq: number, sessions: Array<Session>, tabs: Array<Tab>, selected?: SessionKey, drafts: Array<Draft>, approvals: Array<Approval>, projects: Array<Project>, };
 
+export type Spent = { tokens: number, costUsd?: number, };
+
 export type StartStage = "worktree_create" | "terminal_create" | "setup_start" | "agent_readiness" | "authority" | "dispatch_input";
 
 export type StepStatus = "pending" | "in_progress" | "completed";
@@ -517,6 +755,41 @@ export type TabsList = Record<symbol, never>;
 export type TabsOpen = { sessionKey: SessionKey, };
 
 export type TabsSelect = { sessionKey?: SessionKey, };
+
+export type Task = { id: TaskId, run: GraphId,
+/** The start of `spec`. */
+title: string, spec: string, deps: Array<TaskId>, status: TaskStatus, agent?: string, check?: string,
+/** The worker's summary, or why the task failed. */
+result?: string,
+/** Failed attempts since the last retry. The third fails the task. */
+failures: number, };
+
+export type TaskCounts = { pending: number, ready: number, dispatched: number, blocked: number, completed: number, failed: number, };
+
+export type TaskCreate = { run: GraphId,
+/** All that a worker needs to know, in at most 256 KiB. Its first line is the title. */
+spec: string,
+/** The tasks that must be completed first. */
+deps?: Array<TaskId>,
+/** Default: the run's agent. */
+agent?: string,
+/** A shell command that must pass on the merged work. Default: the project's `check`. */
+check?: string, };
+
+/** An empty `agent` or `check` goes back to the default. */
+export type TaskEdit = { task: TaskId, spec?: string, deps?: Array<TaskId>, agent?: string, check?: string, };
+
+export type TaskId = string;
+
+export type TaskList = { run: GraphId, };
+
+export type TaskRemove = { task: TaskId, };
+
+export type TaskStatus = "pending" | "ready" | "dispatched" | "blocked" | "completed" | "failed";
+
+export type TaskUpdate = { task: TaskId, status: TaskStatus, result?: string, };
+
+export type Tasks = { tasks: Array<Task>, };
 
 export type ToolCall = { kind: ToolKind,
 /** One line: the command, the path, the query or the tool's name. */
@@ -544,6 +817,40 @@ export type WindowAttach = Record<symbol, never>;
 export type WindowShow = Record<symbol, never>;
 
 export type WindowShown = { shown: boolean, };
+
+export type WorkOutcome = "succeeded" | "failed";
+
+export type WorkerAbandon = { dispatch: DispatchId, };
+
+export type WorkerDone = {
+/** What was done, for those who build on it, or why it could not be. */
+summary: string,
+/** Default `succeeded`. */
+outcome?: WorkOutcome,
+/** For the user, on behalf of a terminal: its handle, or the dispatch. */
+from?: string, dispatch?: DispatchId, };
+
+export type WorkerProgress = { summary: string,
+/** For the user, on behalf of a terminal: its handle, or the dispatch. */
+from?: string, dispatch?: DispatchId, };
+
+export type WorkerRelease = { dispatch: DispatchId, };
+
+export type WorkerStart = { task: TaskId,
+/** Such as `claude` or `codex`. */
+agent: string, from?: string,
+/** The task's latest ended dispatch. With it, a failed task is tried again. */
+retryOf?: DispatchId,
+/** How long to wait for the start. Default ten minutes. */
+timeoutMs?: number,
+/** Only `local`. */
+host?: string,
+/** Default: the run's, or else the setting. Never wider than that of a session that starts it. */
+permissionMode?: PermissionMode, };
+
+export type WorkerState = "starting" | "outcome_unknown" | "ready" | "stalled" | "reported" | "merging";
+
+export type WorkerStop = { dispatch: DispatchId, };
 
 export type Worktree = { id: WorktreeId, name: string, path: string, branch: string, baseRef: string, repoRoot: string, repoFingerprint: string, ownerKind: OwnerKind, ownerId?: string, createdAt: number, removedAt?: number, snapshotRef?: string,
 /** The user made this worktree, so Coppice never removes it. */

@@ -28,6 +28,13 @@ macro_rules! params {
     };
 }
 
+/// The parameters of a method that agents get as an MCP tool.
+macro_rules! tool {
+    ($(#[$meta:meta])* pub struct $($rest:tt)*) => {
+        params! { #[derive(schemars::JsonSchema)] $(#[$meta])* pub struct $($rest)* }
+    };
+}
+
 /// An enum that is one snake_case word on the wire.
 macro_rules! word {
     ($(#[$meta:meta])* pub enum $name:ident $body:tt) => {
@@ -121,6 +128,7 @@ macro_rules! areas {
         #[cfg(test)]
         fn describe(reference: &mut generate::Reference) {
             $(reference.area(stringify!($area)); $area::describe(reference);)+
+            reference.area("orchestration"); orchestration::describe(reference);
         }
     };
 }

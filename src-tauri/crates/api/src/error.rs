@@ -29,6 +29,12 @@ pub enum Code {
     GitFailed,
     /// The project's commands have not been trusted as they now stand.
     Untrusted,
+    TaskNotFound,
+    TaskNotStartable,
+    InjectRejected,
+    /// `data.cycle` lists the tasks.
+    DependencyCycle,
+    InvalidTransition,
     /// No engine could be reached, or it stopped before it answered.
     EngineUnavailable,
     RuntimeError,

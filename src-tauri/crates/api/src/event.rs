@@ -5,6 +5,7 @@ use crate::approvals::Approval;
 use crate::chat::{QueuedMessage, TurnStatus};
 use crate::drafts::Draft;
 use crate::notices::Notice;
+use crate::orchestration::OrchestrationEvent;
 use crate::projects::Project;
 use crate::sessions::Session;
 use crate::transcript::Item;
@@ -88,4 +89,6 @@ pub enum Event {
     WindowRequested {},
     #[serde(untagged)]
     Worktree(Box<WorktreeEvent>),
+    #[serde(untagged)]
+    Orchestration(Box<OrchestrationEvent>),
 }

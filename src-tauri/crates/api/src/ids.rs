@@ -4,6 +4,8 @@ macro_rules! ids {
     ($($(#[$meta:meta])* $name:ident = $prefix:literal;)+) => {$(
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[derive(schemars::JsonSchema)]
+        #[schemars(inline, description = "")]
         #[cfg_attr(test, derive(ts_rs::TS))]
         pub struct $name(pub String);
 
@@ -35,6 +37,13 @@ ids! {
     ApprovalId = "ask_";
     ImageId = "img_";
     WorktreeId = "wt_";
+    TerminalId = "term_";
+    /// A run: an objective and its graph of tasks.
+    GraphId = "run_";
+    TaskId = "task_";
+    DispatchId = "ctx_";
+    MailId = "mail_";
+    GateId = "gate_";
 }
 
 /// Grows with each transcript item, across all sessions.

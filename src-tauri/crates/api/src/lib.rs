@@ -17,6 +17,7 @@ mod event;
 mod generate;
 mod ids;
 pub mod notices;
+pub mod orchestration;
 pub mod projects;
 pub mod sessions;
 pub mod tabs;

@@ -15,6 +15,8 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const HOME_VARIABLE: &str = "COPPICE_HOME";
 pub const SOCKET_VARIABLE: &str = "COPPICE_SOCKET";
 pub const TOKEN_VARIABLE: &str = "COPPICE_TOKEN";
+/// The handle of the terminal that a program runs in.
+pub const TERMINAL_VARIABLE: &str = "COPPICE_TERMINAL";
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
@@ -26,6 +28,7 @@ pub struct Request {
     pub method: String,
     pub params: Option<Box<RawValue>>,
     pub orchestration_contract_version: Option<Value>,
+    pub orchestration_request_id: Option<String>,
 }
 
 #[serde_with::skip_serializing_none]

@@ -25,6 +25,7 @@ pub struct Connection {
     inbound: Arc<Inbound>,
     closed: watch::Receiver<()>,
     token: Option<Arc<str>>,
+    request_id: Option<String>,
 }
 
 fn unavailable(message: impl Into<String>) -> ApiError {
@@ -57,7 +58,7 @@ impl Connection {
             routes.close();
             drop(open);
         });
-        Self { requests, inbound, closed, token: None }
+        Self { requests, inbound, closed, token: None, request_id: None }
     }
 
     pub async fn to_socket(socket: &Path, token: &str) -> ApiResult<Self> {
@@ -88,6 +89,11 @@ impl Connection {
         })
     }
 
+    /// The same connection, with an id on its calls that makes repeating one safe.
+    pub fn with_request_id(&self, request_id: Option<String>) -> Self {
+        Self { request_id, ..self.clone() }
+    }
+
     pub async fn call_raw(&self, method: &str, params: Box<RawValue>) -> ApiResult<Box<RawValue>> {
         let (id, answer) = self.inbound.expect_reply().ok_or_else(stopped)?;
         let request = Request {
@@ -96,6 +102,7 @@ impl Connection {
             method: method.to_owned(),
             params: Some(params),
             orchestration_contract_version: None,
+            orchestration_request_id: self.request_id.clone(),
         };
         let mut line = serde_json::to_vec(&request).map_err(ApiError::runtime)?;
         // Raw params may be spread over lines; JSON has no line break anywhere but in white space.
