@@ -58,7 +58,7 @@ export class Chat {
   }
 
   hear(events: Sequenced[]) {
-    this.meanwhile?.push(...events);
+    for (const event of events) this.meanwhile?.push(event);
     this.apply(events);
   }
 

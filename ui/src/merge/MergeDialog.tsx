@@ -13,8 +13,7 @@ import { useProjectDetails } from "../projects/useProjectDetails";
 import { isBusy } from "../session/attention";
 import { KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
-import { sessions } from "../state/store";
-import { worktreeOf, worktrees } from "../worktrees/worktrees";
+import { sessionsIn, worktrees } from "../worktrees/worktrees";
 import { LastMerge } from "./LastMerge";
 import styles from "./Merge.module.css";
 import { MergeFiles } from "./MergeFiles";
@@ -36,7 +35,7 @@ export function MergeDialog({ id, title, onClose }: { id: WorktreeId; title: str
   const [message, setMessage] = useState(title);
   const [check, setCheck] = useState(true);
   const [trusting, setTrusting] = useState(false);
-  const agentAtWork = [...sessions.value.values()].some((session) => isBusy(session) && worktreeOf(session)?.id === id);
+  const agentAtWork = sessionsIn(id).some(isBusy);
   const project = useProjectDetails(worktree?.repoRoot).value;
   const preview = useLoad(
     () => (running ? undefined : call("worktrees.previewMerge", { id, into })),

@@ -4,10 +4,12 @@ import { Button } from "../components/Button";
 import { Callout, ProblemCallout } from "../components/Callout";
 import { CodeSpans } from "../components/CodeSpans";
 import { Output } from "../components/Output";
+import { Section } from "../components/Page";
 import { StateMark } from "../components/StateMark";
 import { putBack } from "../drafts/drafts";
 import { sessions } from "../state/store";
 import { openTab } from "../tabs/actions";
+import { sessionsIn } from "../worktrees/worktrees";
 import type { Merge } from "./merges";
 
 const STAGES: Record<MergeStage, string> = {
@@ -20,7 +22,7 @@ const STAGES: Record<MergeStage, string> = {
 };
 
 const FAILURES = {
-  conflict: "The changes conflict",
+  conflict: "Could not merge",
   check_failed: "The check failed",
   blocked: "The merge is blocked",
 };
@@ -56,12 +58,13 @@ export function MergeFailure({ merge, worktree, onTrust, onHandOver }: Props) {
   const { outcome } = merge;
   if (outcome.status === "merged") return null;
 
-  const owner = sessions.value.get(worktree?.ownerId ?? "");
+  const owner = sessions.value.get(worktree?.ownerId ?? "") ?? sessionsIn(worktree?.id)[0];
   function handOver() {
     putBack(owner!.key, { text: requestToMend(outcome), images: [] });
     openTab(owner!.key);
     onHandOver();
   }
+  const filesTitle = outcome.status === "conflict" ? "Files in conflict" : "Files in the way";
   const ask = owner && outcome.status !== "blocked" && (
     <Button small onClick={handOver}>
       Ask the agent
@@ -74,7 +77,11 @@ export function MergeFailure({ merge, worktree, onTrust, onHandOver }: Props) {
           <CodeSpans text={outcome.reason ?? `Nothing was merged into ${outcome.into}.`} />
         </p>
       </Callout>
-      {outcome.files?.length ? <Output text={outcome.files.join("\n")} label="Files in the way" /> : null}
+      {outcome.files?.length ? (
+        <Section title={filesTitle}>
+          <Output text={outcome.files.join("\n")} label={filesTitle} />
+        </Section>
+      ) : null}
       {outcome.output && <Output text={outcome.output} label="Output" tail />}
     </>
   );

@@ -9,11 +9,10 @@ import { Row, Rows } from "../components/Rows";
 import { draftOf, isBlank } from "../drafts/drafts";
 import { count } from "../format/format";
 import { projects } from "../state/store";
-import { openTab, userMoves } from "../tabs/actions";
 import { discard, failedDrafts, retry, retrying, type FailedDraft } from "./failedStarts";
 import styles from "./NewSession.module.css";
 import { chooseProject, picks } from "./picks";
-import { startSession } from "./start";
+import { newSessionKey, returnToBoxIfClosed, startSession } from "./start";
 import { Starter } from "./Starter";
 
 const AgentList = lazy(() => import("../agents/AgentList").then((module) => module.AgentList));
@@ -29,11 +28,11 @@ export function NewSession() {
 
   async function start(request: SessionsCreate) {
     const chosen = picks.value;
-    const movesBefore = userMoves();
-    const { started } = await startSession({ ...request, select: true }, draftId, HOME);
-    if (started && picks.value === chosen) chooseProject(chosen.cwd ?? request.cwd);
-    // Someone who has gone on to another tab is left there, and the sidebar marks the failure.
-    if (!started && userMoves() === movesBefore) openTab();
+    const key = newSessionKey();
+    const stopWatching = returnToBoxIfClosed(key);
+    const outcome = await startSession({ ...request, key, select: true }, draftId, HOME);
+    if (outcome.started || !outcome.failedDraftId) stopWatching();
+    if (outcome.started && picks.value === chosen) chooseProject(chosen.cwd ?? request.cwd);
   }
 
   const firstLaunch = projects.value.length === 0;

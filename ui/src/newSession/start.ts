@@ -1,9 +1,29 @@
 import { asApiError, call, orderedCallsSettled } from "../api/client";
-import type { SessionsCreate } from "../api/generated";
+import type { SessionKey, SessionsCreate } from "../api/generated";
 import { draftOf, editDraft, isBlank, putBack, takeDraft } from "../drafts/drafts";
+import { onEvents } from "../state/store";
+import { openTab, userMoves } from "../tabs/actions";
 import { reportFailure } from "../toasts/toasts";
 
 export type Outcome = { started: true } | { started: false; failedDraftId?: string };
+
+export function newSessionKey(): SessionKey {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (random) => (random % 16).toString(16)).join("");
+}
+
+/**
+ * Someone who has gone on to another tab is left there, and the sidebar marks the failure.
+ * It waits for the event, since a call's answer may overtake the events that move the selection.
+ */
+export function returnToBoxIfClosed(key: SessionKey): () => void {
+  const movesBefore = userMoves();
+  const stop = onEvents((events) => {
+    if (!events.some(({ event, data }) => event === "session.closed" && data.sessionKey === key)) return;
+    stop();
+    if (userMoves() === movesBefore) openTab();
+  });
+  return stop;
+}
 
 /** Starts a session with a draft as its first message. If that fails, the prompt is in `failedDraftId`, or else in `home`. */
 export async function startSession(request: SessionsCreate, draftId: string, home: string): Promise<Outcome> {

@@ -11,15 +11,15 @@ import { isComposing, KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { dialog } from "../state/view";
 import { closeTab } from "../tabs/actions";
-import { worktreeOf } from "../worktrees/worktrees";
+import { worktrees } from "../worktrees/worktrees";
 import { deleteSession, stopSession, updateSession } from "./actions";
 import styles from "./SessionView.module.css";
 
 export function SessionHeader({ session }: { session: Session }) {
   const { key, title } = session;
   const [renaming, setRenaming] = useState(false);
-  const worktree = worktreeOf(session);
-  const worktreeId = session.worktree?.id ?? worktree?.id;
+  const worktreeId = session.worktree?.id;
+  const worktree = worktrees.value?.get(worktreeId ?? "");
   const rename = () => setRenaming(true);
   const merge = () => worktreeId && (dialog.value = { type: "merge", id: worktreeId, title });
   useShortcuts([

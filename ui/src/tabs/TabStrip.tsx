@@ -1,8 +1,9 @@
 import { useComputed } from "@preact/signals";
-import { Plus, X } from "lucide-preact";
+import { ChevronDown, Plus, X } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { SessionKey } from "../api/generated";
 import { IconButton } from "../components/Button";
+import { Menu } from "../components/Menu";
 import { StateMark } from "../components/StateMark";
 import { stateOf } from "../session/attention";
 import { KEYS } from "../shortcuts/keys";
@@ -11,6 +12,8 @@ import { page } from "../state/view";
 import { closeTab, openTab } from "./actions";
 import { cycle } from "./order";
 import styles from "./TabStrip.module.css";
+
+const ALWAYS_IN_VIEW = 4;
 
 export function TabStrip() {
   const list = useRef<HTMLDivElement>(null);
@@ -43,8 +46,18 @@ export function TabStrip() {
         ))}
       </div>
       <IconButton icon={Plus} label="New session" keys={KEYS.newSession.label} onClick={() => openTab()} />
+      {tabs.value.length > ALWAYS_IN_VIEW && <AllTabs shown={shown} />}
     </div>
   );
+}
+
+function AllTabs({ shown }: { shown?: SessionKey }) {
+  const items = tabs.value.map((key) => ({
+    label: sessions.value.get(key)?.title ?? "",
+    checked: key === shown,
+    run: () => openTab(key),
+  }));
+  return <Menu label="All tabs" icon={ChevronDown} items={items} />;
 }
 
 function Tab({ sessionKey, selected, tabStop }: { sessionKey: SessionKey; selected: boolean; tabStop: boolean }) {

@@ -24,7 +24,7 @@ export function ApprovalRecord({ approval, cwd, ...folding }: Folding & { approv
         <h3 class="row">
           Proposed plan <small>{granted ? "Approved" : label}</small>
         </h3>
-        <Markdown text={request.plan} />
+        {request.plan.trim() ? <Markdown text={request.plan} /> : <p class="faint">The agent wrote no plan down.</p>}
       </section>
     );
   }

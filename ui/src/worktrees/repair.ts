@@ -1,11 +1,16 @@
+import { signal } from "@preact/signals";
 import { asApiError, call } from "../api/client";
 import type { WorktreeId } from "../api/generated";
 import { pickFolder } from "../api/shell";
 import { reportFailure, showToast } from "../toasts/toasts";
 
+/** When this window last repaired each worktree. */
+export const repairedAt = signal<ReadonlyMap<WorktreeId, number>>(new Map());
+
 export async function repairWorktree(id: WorktreeId, repoRoot?: string) {
   try {
     const { name } = await call("worktrees.repair", { id, repoRoot });
+    repairedAt.value = new Map(repairedAt.value).set(id, Date.now());
     showToast({ title: `Repaired ${name}`, variant: "success" });
   } catch (error) {
     const { message, data } = asApiError(error);

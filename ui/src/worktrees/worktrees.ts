@@ -1,9 +1,9 @@
 // The worktree records. They load after the first frame, so that their number never slows a launch.
 import { signal } from "@preact/signals";
 import { asProblem, call } from "../api/client";
-import type { Event, Problem, Session, Worktree, WorktreeId } from "../api/generated";
+import type { Event, Problem, Worktree, WorktreeId } from "../api/generated";
 import { without } from "../state/live";
-import { onEvents } from "../state/store";
+import { onEvents, sessions } from "../state/store";
 
 type Records = ReadonlyMap<WorktreeId, Worktree>;
 
@@ -17,7 +17,7 @@ function applyEvent(records: Records, { event, data }: Event): Records {
 
 export async function loadWorktrees() {
   const meanwhile: Event[] = [];
-  const stopCollecting = onEvents((events) => meanwhile.push(...events));
+  const stopCollecting = onEvents((events) => events.forEach((event) => meanwhile.push(event)));
   try {
     const listed = await call("worktrees.list", {});
     worktrees.value = meanwhile.reduce(applyEvent, new Map(listed.worktrees.map((record) => [record.id, record])));
@@ -29,11 +29,8 @@ export async function loadWorktrees() {
   }
 }
 
-/** The one that Coppice made for the session, or the listed one that it was started in. */
-export function worktreeOf({ worktree, spawnedCwd }: Session): Worktree | undefined {
-  if (worktree) return worktrees.value?.get(worktree.id);
-  return [...(worktrees.value?.values() ?? [])].find(({ path, removedAt }) => path === spawnedCwd && !removedAt);
-}
+export const sessionsIn = (id?: WorktreeId) =>
+  [...sessions.value.values()].filter(({ worktree }) => id && worktree?.id === id);
 
 onEvents((events) => {
   if (worktrees.value) worktrees.value = events.reduce(applyEvent, worktrees.value);
