@@ -34,5 +34,9 @@ for (const [name, command] of Object.entries(suites)) {
   say(`Running the ${name} tests`);
   if (!attempt(command)) failed.push(name);
 }
+// Rust's test runners hide what a passing test prints, and these tests pass when they skip themselves.
+if (!attempt([join(root, "tests/agents/offline"), "true"])) {
+  say("The real agents were not tested: they run only in a network namespace, which failed as shown above.");
+}
 if (failed.length > 0) fail(`These tests failed: ${failed.join(", ")}`);
-say("Every suite passed");
+say("No test failed");

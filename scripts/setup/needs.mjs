@@ -43,6 +43,8 @@ export const toTest = [
   program("WebKitWebDriver", { "apt-get": "webkit2gtk-driver" }),
   program("ip", { "apt-get": "iproute2", dnf: "iproute", pacman: "iproute2" }),
   program("ps", { "apt-get": "procps", dnf: "procps-ng", pacman: "procps-ng" }),
+  program("unshare", { "apt-get": "util-linux", dnf: "util-linux", pacman: "util-linux" }),
+  program("script", { "apt-get": "bsdutils", dnf: "util-linux-script", pacman: "util-linux" }),
   program("git-lfs", { "apt-get": "git-lfs", dnf: "git-lfs", pacman: "git-lfs" }),
 ];
 

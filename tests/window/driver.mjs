@@ -45,7 +45,8 @@ export async function launch(t, { prepare, preferences, env, ...options } = {}) 
 }
 
 /** Runs in the page. */
-function matching({ css = "body *", text = "" }) {
+function matching(target) {
+  const { css = "body *", text = "" } = typeof target === "string" ? { css: target } : target;
   const found = [...document.querySelectorAll(css)].filter(
     (element) => element.getClientRects().length > 0 && element.textContent.includes(text),
   );
@@ -137,7 +138,7 @@ class App extends Sandbox {
 
   /** The elements that match now. They can be passed to `execute`. */
   findAll(target) {
-    return this.execute(matching, typeof target === "string" ? { css: target } : target);
+    return this.execute(matching, target);
   }
 
   /** Waits for the first match. */
@@ -146,8 +147,8 @@ class App extends Sandbox {
   }
 
   /** The text of each element that matches now. */
-  async texts(target) {
-    return this.execute((elements) => elements.map((element) => element.innerText), await this.findAll(target));
+  texts(target) {
+    return this.execute(`(target) => (${matching})(target).map((element) => element.innerText)`, target);
   }
 
   click(target) {
