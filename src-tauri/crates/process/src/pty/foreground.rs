@@ -1,0 +1,49 @@
+//! Reads a terminal's foreground job from the process table.
+
+use std::path::Path;
+use std::{fs, io};
+
+use rustix::io::Errno;
+
+pub struct JobMember {
+    pub pid: u32,
+    /// The command line, which is never empty.
+    pub words: Vec<String>,
+    /// Its standard input is the terminal, or is hidden from other processes.
+    pub has_keyboard: bool,
+}
+
+pub(super) fn members(group: u32, terminal: &Path) -> io::Result<Vec<JobMember>> {
+    let mut members = Vec::new();
+    for entry in fs::read_dir("/proc")? {
+        let entry = entry?;
+        let Some(pid) = entry.file_name().to_str().and_then(|name| name.parse().ok()) else { continue };
+        // The program's name comes first, in brackets, and may hold any byte.
+        let status = read(&entry.path().join("stat"))?;
+        let found = status.rsplit_once(')').and_then(|(_, fields)| fields.split_whitespace().nth(2)?.parse().ok());
+        if found != Some(group) {
+            continue;
+        }
+        let words: Vec<_> = read(&entry.path().join("cmdline"))?.split_terminator('\0').map(str::to_owned).collect();
+        if !words.is_empty() {
+            let has_keyboard = match fs::read_link(entry.path().join("fd/0")) {
+                Ok(input) => input == terminal,
+                Err(cause) => cause.kind() == io::ErrorKind::PermissionDenied,
+            };
+            members.push(JobMember { pid, words, has_keyboard });
+        }
+    }
+    members.sort_by_key(|member| member.pid != group);
+    Ok(members)
+}
+
+/// Empty for a process that has ended, or that another user keeps hidden.
+fn read(path: &Path) -> io::Result<String> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+        Err(cause) => match Errno::from_io_error(&cause) {
+            Some(Errno::NOENT | Errno::SRCH | Errno::ACCESS | Errno::PERM) => Ok(String::new()),
+            _ => Err(cause),
+        },
+    }
+}
