@@ -148,7 +148,7 @@ class App extends Sandbox {
 
   /** The text of each element that matches now. */
   texts(target) {
-    return this.execute(`(target) => (${matching})(target).map((element) => element.innerText)`, target);
+    return this.execute(`(target) => (${matching})(target).map((element) => element.innerText.trim())`, target);
   }
 
   click(target) {
