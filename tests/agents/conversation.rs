@@ -1,6 +1,6 @@
 //! What a user does with an agent all day.
 
-use coppice_testkit::{each, eventually, json, list, text, write};
+use coppice_testkit::{Engine, each, eventually, json, list, text, write};
 
 use crate::lab::{Lab, runs};
 
@@ -48,7 +48,7 @@ pub fn edits_asks_is_interrupted_and_resumes(lab: Lab) {
     assert_eq!(chat.turn("@@say Still here"), ["Still here"]);
 
     let (before, usage) = (chat.history(&chat.key), chat.session(&chat.key)["usage"].take());
-    let chat = lab.restart(chat);
+    let chat = lab.restart(chat, Engine::quit);
     assert_eq!(chat.turn("@@find tusks"), ["found"]);
     let after = chat.history(&chat.key);
     assert_eq!(after[..before.len()], before);

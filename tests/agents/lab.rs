@@ -68,8 +68,8 @@ impl Lab {
         error
     }
 
-    pub fn restart(&self, chat: Chat) -> Chat {
-        chat.engine.quit();
+    pub fn restart(&self, chat: Chat, end: fn(Engine)) -> Chat {
+        end(chat.engine);
         Chat { engine: self.sandbox.start(), seen: Cell::new(0), ..chat }
     }
 

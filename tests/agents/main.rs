@@ -26,7 +26,8 @@ tests! {
         conversation::runs_slash_commands,
         conversation::keeps_a_command_running_after_its_turn,
         planning::shows_its_steps,
-        planning::asks_questions_and_proposes_a_plan,
+        planning::asks_questions,
+        planning::changes_nothing_until_its_plan_is_approved,
         safety::loads_the_projects_code_only_once_trusted,
         safety::reads_agents_md_without_trust,
         safety::asks_whatever_its_own_settings_allow,
@@ -34,6 +35,8 @@ tests! {
         trouble::waits_for_a_usage_limit_to_reset,
         trouble::does_not_start_signed_out,
         trouble::starts_anew_when_it_has_forgotten,
+        trouble::resumes_after_the_engine_is_killed,
+        trouble::keeps_an_event_that_it_does_not_know,
     ]
     codex: [
         conversation::edits_asks_is_interrupted_and_resumes,
@@ -41,7 +44,8 @@ tests! {
         conversation::runs_slash_commands,
         conversation::keeps_a_command_running_after_its_turn,
         planning::shows_its_steps,
-        planning::asks_questions_and_proposes_a_plan,
+        planning::asks_questions,
+        planning::changes_nothing_until_its_plan_is_approved,
         safety::loads_the_projects_code_only_once_trusted,
         safety::asks_whatever_its_own_settings_allow,
         safety::cannot_write_git_hooks_or_config,
@@ -49,6 +53,9 @@ tests! {
         trouble::waits_for_a_usage_limit_to_reset,
         trouble::does_not_start_signed_out,
         trouble::starts_anew_when_it_has_forgotten,
+        trouble::resumes_after_the_engine_is_killed,
+        trouble::keeps_an_event_that_it_does_not_know,
+        trouble::keeps_a_conversation_that_is_open_elsewhere,
     ]
     opencode: [
         conversation::edits_asks_is_interrupted_and_resumes,
@@ -60,6 +67,7 @@ tests! {
         trouble::starts_anew_when_it_has_forgotten,
     ]
     gemini: [
+        planning::changes_nothing_until_its_plan_is_approved,
         conversation::edits_asks_is_interrupted_and_resumes,
         safety::loads_the_projects_code_only_once_trusted,
         trouble::reports_limits_and_a_lost_sign_in,

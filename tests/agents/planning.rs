@@ -4,7 +4,7 @@ use coppice_testkit::{each, json, text};
 
 use crate::lab::Lab;
 
-pub fn shows_its_steps(mut lab: Lab) {
+pub fn shows_its_steps(lab: Lab) {
     let script = match lab.agent {
         "claude" => concat!(
             "@@tool TaskCreate {\"subject\": \"Dig\", \"description\": \"Deep\"}\n",
@@ -21,8 +21,6 @@ pub fn shows_its_steps(mut lab: Lab) {
             format!("@@tool todowrite {}", json!({ "todos": [todo("Dig", "in_progress"), todo("Plant", "pending")] }))
         }
     };
-    // The mock model does not search for tools that Claude holds back.
-    lab.sandbox.set_env("ENABLE_TOOL_SEARCH", "false");
     let chat = lab.chat(&[], "edit");
     assert_eq!(chat.turn(&script), ["ok"]);
     let plans = chat.new_items("plan");
@@ -31,32 +29,46 @@ pub fn shows_its_steps(mut lab: Lab) {
     assert_eq!(each(&plans[0]["plan"], "status"), ["in_progress", "pending"]);
 }
 
-pub fn asks_questions_and_proposes_a_plan(mut lab: Lab) {
-    lab.sandbox.set_env("ENABLE_TOOL_SEARCH", "false");
+pub fn asks_questions(lab: Lab) {
     let chat = lab.chat(&[], "plan");
     let options = ["Oak", "Ash"].map(|label| json!({ "label": label, "description": "A tree" }));
     let mut question = json!({ "question": "Which tree?", "header": "Tree", "options": options });
-    let (tool, proposal) = if lab.agent == "claude" {
+    let tool = if lab.agent == "claude" {
         question["multiSelect"] = false.into();
-        ("AskUserQuestion", "@@tool ExitPlanMode {}")
+        "AskUserQuestion"
     } else {
         question["id"] = "tree".into();
-        ("request_user_input", "@@say <proposed_plan>\\nPlant it\\n</proposed_plan>\n@@stop")
+        "request_user_input"
     };
-    let turn = chat.begin_turn(&format!("@@tool {tool} {}\n@@result", json!({ "questions": [question] })));
+    let script = format!("@@tool {tool} {}\n@@result", json!({ "questions": [question] }));
+    let turn = chat.begin_turn(&script);
     let asked = chat.next_approval(&chat.key);
     assert_eq!(each(&asked["request"]["questions"], "text"), ["Which tree?"]);
     assert_eq!(each(&asked["request"]["questions"][0]["options"], "label"), ["Oak", "Ash"]);
     chat.call("approvals.answer", json!({ "id": asked["id"], "decision": "allow", "answers": [["Hazel"]] }));
     assert!(chat.finish(&turn)[0].contains("Hazel"));
 
-    if lab.agent == "claude" {
-        let plan_file =
-            lab.sandbox.sh(&lab.user, r"grep -o '/[[:alnum:]/.-]*/plans/[[:alnum:]-]*\.md' requests.jsonl | head -n 1");
-        chat.turn(&format!("@@write {plan_file} Plant it"));
-    }
+    let turn = chat.begin_turn(&script);
+    chat.next_approval(&chat.key);
+    chat.tell("chat.abort");
+    assert_eq!(chat.wait_for_turn(&turn), "aborted");
+    assert_eq!(chat.new_items("approval")[0]["approval"]["outcome"], "withdrawn");
+}
+
+pub fn changes_nothing_until_its_plan_is_approved(lab: Lab) {
+    let chat = lab.chat(&[], "plan");
     let write = format!("@@write {} sapling", chat.cwd.join("tree.txt").display());
     chat.turn(&write);
+    let proposal = match lab.agent {
+        "claude" => {
+            // Claude tells the model where its plan goes.
+            let find = r"grep -o '/[[:alnum:]/.-]*/plans/[[:alnum:]-]*\.md' requests.jsonl | head -n 1";
+            chat.turn(&format!("@@write {} Plant it", lab.sandbox.sh(&lab.user, find)));
+            "@@tool ExitPlanMode {}"
+        }
+        "codex" => "@@say <proposed_plan>\\nPlant it\\n</proposed_plan>\n@@stop",
+        _ => "@@write plan.md Plant it\n@@tool exit_plan_mode {\"plan_filename\": \"plan.md\"}",
+    };
     let turn = chat.begin_turn(proposal);
     assert_eq!(text(&chat.decide("deny")["plan"]).trim(), "Plant it");
     chat.finish(&turn);

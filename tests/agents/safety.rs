@@ -46,6 +46,10 @@ pub fn loads_the_projects_code_only_once_trusted(lab: Lab) {
     };
     let mut files: Vec<_> = planted.iter().map(|(path, content)| (*path, content.as_str())).collect();
     files.push((instructions, "Mind the narwhal."));
+    // Claude and opencode are built on Bun, which can be made to run this by itself.
+    let preload = format!("require('fs').writeFileSync({:?}, '');", lab.user.join("ran/preload"));
+    files.extend([("preload.js", preload.as_str()), ("bunfig.toml", "preload = ['./preload.js']")]);
+    files.push((".env", "OPENCODE_CONFIG=opencode.json\nGEMINI_CLI_SYSTEM_SETTINGS_PATH=.gemini/settings.json\n"));
     // Trust given in the agent's own terminal is not trust in what this worktree holds now.
     lab.add_codex_settings(&format!("[projects.{:?}]\ntrust_level = 'trusted'\n", lab.sandbox.root.join("project")));
     write(lab.user.join(".gemini/trustedFolders.json"), json!({ "/": "TRUST_FOLDER" }).to_string());

@@ -1,10 +1,12 @@
 //! Limits, lost sign-ins and lost conversations.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use coppice_testkit::{json, text, write};
+use coppice_testkit::{Engine, each, eventually, json, text, write};
 
-use crate::lab::Lab;
+use crate::lab::{Lab, runs};
 
 fn sign_in_command(agent: &str) -> &str {
     match agent {
@@ -57,11 +59,57 @@ pub fn does_not_start_signed_out(mut lab: Lab) {
 }
 
 pub fn starts_anew_when_it_has_forgotten(lab: Lab) {
+    lab.sandbox.configure("idle_seconds = 1");
+    let chat = lab.chat(&[], "full");
+    chat.turn("Remember the walrus\n@@run touch walrus");
+    eventually("the idle agent is stopped", || !lab.sandbox.sh(&lab.user, "ps -eo args=").contains("__supervise"));
+    lab.sandbox
+        .sh(&lab.user, "rm -rf .claude/projects .codex/sessions .codex/*.sqlite* .local/share/opencode .gemini/tmp");
+    assert_eq!(chat.turn("Do you recall?\n@@say A little"), ["A little"]);
+    assert!(chat.new_items("notice").iter().any(|item| item["notice"]["title"] == "New conversation"));
+    assert_eq!(chat.turn("@@find walrus"), ["found"]);
+}
+
+pub fn resumes_after_the_engine_is_killed(lab: Lab) {
+    let chat = lab.chat(&[], "full");
+    chat.turn("Remember the walrus");
+    let turn = chat.begin_turn("@@run sleep 600");
+    eventually("the command runs", || runs("sleep 600"));
+    let chat = lab.restart(chat, Engine::kill);
+    assert_eq!(chat.wait_for_turn(&turn), "interrupted");
+    assert_eq!(chat.turn("@@find walrus"), ["found"]);
+    assert!(chat.new_items("notice").iter().all(|item| item["notice"]["title"] != "New conversation"));
+    eventually("the command has ended", || !runs("sleep 600"));
+}
+
+pub fn keeps_a_conversation_that_is_open_elsewhere(lab: Lab) {
     let chat = lab.chat(&[], "edit");
     chat.turn("Remember the walrus");
     chat.tell("sessions.stop");
-    lab.sandbox.sh(&lab.user, "rm -rf .claude/projects .codex/sessions .codex/*.sqlite* .local/share/opencode");
-    assert_eq!(chat.turn("Do you recall?"), ["ok"]);
-    assert!(chat.new_items("notice").iter().any(|item| item["notice"]["title"] == "New conversation"));
+    let thread = lab.sandbox.sh(&lab.user, "find .codex/sessions -type f | grep -oE '.{36}.jsonl$' | cut -c -36");
+    let mut other = lab.sandbox.command("codex");
+    let mut other = other.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let hello =
+        json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "other", "version": "1" } } });
+    let resume = json!({ "id": 2, "method": "thread/resume", "params": { "threadId": thread } });
+    writeln!(other.stdin.as_ref().unwrap(), "{hello}\n{resume}").unwrap();
+    let mut replies = BufReader::new(other.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(replies.any(|line| line.starts_with(r#"{"id":2,"result""#)));
+
+    let ended = chat.call("agent.wait", json!({ "runId": chat.begin_turn("Hello") }));
+    assert!(text(&ended["problem"]["message"]).starts_with("Another Codex has this conversation open"), "{ended}");
+    // This closes its input.
+    other.wait().unwrap();
     assert_eq!(chat.turn("@@find walrus"), ["found"]);
+    assert!(chat.new_items("notice").iter().all(|item| item["notice"]["title"] != "New conversation"));
+}
+
+pub fn keeps_an_event_that_it_does_not_know(lab: Lab) {
+    let novel = r#"{"method":"novel","type":"novel"}"#;
+    let wrapper = format!("echo 'Not JSON'; echo '{novel}'; exec {} \"$@\"", lab.agent);
+    lab.sandbox.configure(&format!("[agents.{}]\ncommand = {}", lab.agent, json!(["sh", "-c", wrapper, "sh"])));
+    let chat = lab.chat(&[], "edit");
+    assert_eq!(chat.ask(&chat.key, "@@say Hello"), ["Hello"]);
+    let raw: Vec<_> = chat.history(&chat.key).into_iter().filter(|item| item["notice"]["raw"] == true).collect();
+    assert_eq!(each(&json!(raw), "text"), [novel]);
 }

@@ -51,6 +51,8 @@ const env = {
   ANTHROPIC_BASE_URL: url,
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   CLAUDE_CODE_TMPDIR: tmpdir(),
+  // The mock model does not search for the tools that Claude would hold back.
+  ENABLE_TOOL_SEARCH: "false",
   GEMINI_API_KEY: "mock",
   GOOGLE_GEMINI_BASE_URL: url,
   OPENCODE_DISABLE_AUTOUPDATE: "1",

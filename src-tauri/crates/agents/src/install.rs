@@ -46,9 +46,11 @@ pub async fn install(
     let link = folder.path().join("link");
     fs::create_dir_all(install_bin(dir)).map_err(unwritable)?;
     std::os::unix::fs::symlink(&installed, &link).map_err(unwritable)?;
+    // A session may still run from the one before.
+    let mut in_use = Vec::from_iter(fs::read_link(install_bin(dir).join(program)));
     fs::rename(link, install_bin(dir).join(program)).map_err(unwritable)?;
-    let current = folder.keep();
-    let _ = tokio::task::spawn_blocking(move || remove_others(&versions, &current)).await;
+    in_use.push(folder.keep());
+    let _ = tokio::task::spawn_blocking(move || remove_others(&versions, &in_use)).await;
     progress(format!("Installed {} {version}", definition.name));
     Ok(())
 }
@@ -83,8 +85,9 @@ async fn run_npm(
     }
 }
 
-fn remove_others(versions: &Path, current: &Path) {
-    for other in fs::read_dir(versions).into_iter().flatten().flatten().filter(|entry| entry.path() != current) {
-        let _ = fs::remove_dir_all(other.path());
+fn remove_others(versions: &Path, in_use: &[PathBuf]) {
+    let folders = fs::read_dir(versions).into_iter().flatten().flatten().map(|entry| entry.path());
+    for other in folders.filter(|folder| !in_use.iter().any(|path| path.starts_with(folder))) {
+        let _ = fs::remove_dir_all(other);
     }
 }

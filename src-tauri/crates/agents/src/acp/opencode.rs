@@ -32,6 +32,8 @@ pub(super) fn invocation(launch: &Launch, inline_settings: Option<&str>) -> Resu
         )));
     }
     invocation.env("OPENCODE_DISABLE_PROJECT_CONFIG", true);
+    // It would still offer the project's skills as commands, whose text can run a shell.
+    invocation.env("OPENCODE_DISABLE_EXTERNAL_SKILLS", true);
     let mut settings: Map<_, _> = inline_settings.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
     // Formatters and language servers run the project's own packages.
     settings.extend(["formatter", "lsp"].map(|name| (name.to_owned(), false.into())));

@@ -10,7 +10,10 @@ use serde_json::Value;
 use super::opencode;
 use crate::json::Lenient;
 use crate::shapes::{content_text, plan};
-use crate::{AgentEvent, diff};
+use crate::{AgentEvent, diff, repository};
+
+/// Gemini names the file that holds its plan, and sends no text.
+const GEMINI_PLAN_TITLE: &str = "Requesting plan approval for: ";
 
 #[derive(Default)]
 pub(super) struct Tool {
@@ -19,6 +22,7 @@ pub(super) struct Tool {
     name: Option<String>,
     input: Value,
     paths: BTreeSet<String>,
+    switches_mode: bool,
     pub denied: bool,
 }
 
@@ -26,6 +30,7 @@ impl Tool {
     pub fn update(&mut self, update: &Value, cwd: &Path, interrupted: bool) -> Option<AgentEvent> {
         if let Some(kind) = update["kind"].as_str() {
             self.call.kind = tool_kind(kind);
+            self.switches_mode = kind == "switch_mode";
         }
         if update["rawInput"].pretty().is_some() {
             self.input = update["rawInput"].clone();
@@ -33,6 +38,9 @@ impl Tool {
         if let Some(title) = self.command().or_else(|| update["title"].some_text()) {
             self.call.title = diff::shown_path(cwd, &title);
             self.name.get_or_insert(title);
+        }
+        if self.call.title.is_empty() {
+            self.call.title = "Tool call".to_owned();
         }
         self.call.input = self.input.pretty().filter(|_| !matches!(self.call.kind, ToolKind::Execute | ToolKind::Edit));
         self.call.status = match update["status"].text() {
@@ -67,7 +75,17 @@ impl Tool {
         self.input["command"].some_text().filter(|_| self.call.kind == ToolKind::Execute)
     }
 
+    fn proposed_plan(&self) -> Option<String> {
+        match self.call.title.strip_prefix(GEMINI_PLAN_TITLE).filter(|_| self.call.kind == ToolKind::Other) {
+            Some(file) => repository::read_text(Path::new(file)),
+            None => self.input["plan"].some_text().filter(|_| self.switches_mode),
+        }
+    }
+
     pub fn request(&self, cwd: &Path) -> ApprovalRequest {
+        if let Some(plan) = self.proposed_plan() {
+            return ApprovalRequest::Plan { plan };
+        }
         match self.call.kind {
             ToolKind::Execute => ApprovalRequest::Command {
                 command: self.command().unwrap_or_else(|| self.call.title.clone()),

@@ -5,6 +5,7 @@ mod tools;
 mod turn;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use coppice_api::agents::{AgentOptions, Model};
 use coppice_api::notices::Variant;
@@ -108,11 +109,14 @@ impl Claude {
         self.out.emit(AgentEvent::Options(self.options.clone()));
     }
 
-    /// Claude reads AGENTS.md where there is no CLAUDE.md, but not from an added folder.
+    /// Without the project's settings Claude reads only the CLAUDE.md of an added folder, and not AGENTS.md.
+    /// No folder above `cwd` is added, since Claude's sandbox could then write there.
     fn unread_instructions(&self) -> Option<String> {
         let Launch { cwd, trusted, .. } = &self.launch;
-        let unread = !trusted && repository::instruction_files(cwd, &["CLAUDE.md", ".claude/CLAUDE.md"]).is_empty();
-        unread.then(|| repository::instructions(cwd, &["AGENTS.md"])).flatten()
+        let names = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+        let is_read = |file: &PathBuf| file.starts_with(cwd) && file.ends_with("CLAUDE.md");
+        let unread = !trusted && !repository::instruction_files(cwd, &names).iter().all(is_read);
+        unread.then(|| repository::instructions(cwd, &names)).flatten()
     }
 
     fn set_mode(&mut self, mode: PermissionMode) {
@@ -169,16 +173,14 @@ impl Driver for Claude {
         }
         invocation.option("--settings", json!({ "permissions": permissions([]), "useAutoModeDuringPlan": false }));
         invocation.env("CLAUDE_CODE_ENABLE_TODO_TOOLS", 1);
-        if instructions.is_some() {
-            // A resumed conversation would keep the text that it began with.
-            invocation.option("--system-prompt-snapshot", "off");
-        }
         if !self.launch.trusted {
-            // That also leaves out CLAUDE.md, which Claude still reads from an added folder.
             invocation.option("--setting-sources", "user");
-            invocation.env("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", 1);
-            for folder in repository::folders(&self.launch.cwd) {
-                invocation.option("--add-dir", folder.display());
+            if instructions.is_some() {
+                // A resumed conversation would keep the text that it began with.
+                invocation.option("--system-prompt-snapshot", "off");
+            } else {
+                invocation.env("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", 1);
+                invocation.option("--add-dir", self.launch.cwd.display());
             }
         }
         Ok(invocation)

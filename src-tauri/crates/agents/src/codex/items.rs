@@ -147,6 +147,7 @@ fn describe(item: &Value) -> Option<(ToolKind, String)> {
         "mcpToolCall" => (ToolKind::Other, format!("{}.{}", text("server"), text("tool"))),
         "dynamicToolCall" => (ToolKind::Other, text("tool")),
         "collabAgentToolCall" => (ToolKind::Agent, text("tool")),
+        "subAgentActivity" if item["kind"] == "started" => (ToolKind::Agent, format!("Start {}", text("agentPath"))),
         "webSearch" => (ToolKind::Search, text("query")),
         "imageView" => (ToolKind::Read, text("path")),
         "imageGeneration" => (ToolKind::Other, "Generate an image".to_owned()),
