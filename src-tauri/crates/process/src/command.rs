@@ -32,6 +32,7 @@ pub struct Command {
     timeout: Option<Duration>,
     output_limit: Option<usize>,
     supervised: bool,
+    terminal: Option<OwnedFd>,
 }
 
 impl Command {
@@ -46,6 +47,7 @@ impl Command {
             timeout: None,
             output_limit: None,
             supervised: false,
+            terminal: None,
         }
     }
 
@@ -88,6 +90,11 @@ impl Command {
     /// Everything that the program starts ends with it, and with this process however that ends.
     pub fn supervised(self) -> Self {
         Self { supervised: true, ..self }
+    }
+
+    /// A supervisor that is sent a terminal as input gives it to the program for all three streams.
+    pub(crate) fn terminal(self, device: OwnedFd) -> Self {
+        Self { terminal: Some(device), ..self }
     }
 
     pub async fn output(self) -> Result<Output, ProcessError> {
@@ -144,7 +151,7 @@ impl Command {
         let mut lifeline = None;
         if self.supervised {
             let (ours, theirs) = UnixStream::pair()?;
-            lifeline::send_input(&ours, their_stdin.as_fd())?;
+            lifeline::send_input(&ours, self.terminal.as_ref().map_or(their_stdin.as_fd(), AsFd::as_fd))?;
             ours.set_nonblocking(true)?;
             lifeline = Some(tokio::net::UnixStream::from_std(ours)?);
             command.arg(supervisor::ARGUMENT).arg(program).stdin(OwnedFd::from(theirs));

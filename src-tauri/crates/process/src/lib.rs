@@ -5,6 +5,7 @@ mod command;
 mod environment;
 mod lifeline;
 mod platform;
+mod pty;
 mod runner;
 mod supervisor;
 
@@ -16,6 +17,7 @@ pub use child::Child;
 pub use command::Command;
 pub use environment::EnvSource;
 pub use platform::{ancestors, has_adopted_orphans};
+pub use pty::{JobMember, Pty};
 pub use runner::Runner;
 pub use std::process::{ExitStatus, Output};
 pub use supervisor::{default_supervisor, supervise_if_asked};

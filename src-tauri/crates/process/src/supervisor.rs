@@ -1,6 +1,6 @@
 //! The small process between the runner and a program, which sees to it that nothing the program started is left.
 
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
-use crate::{GRACE, lifeline, platform};
+use crate::{GRACE, lifeline, platform, pty};
 
 pub(crate) const ARGUMENT: &str = "__supervise";
 
@@ -54,8 +54,13 @@ impl Family {
     fn start(mut program: Command) -> io::Result<Self> {
         let deaths = signal_socket(&[SIGCHLD])?;
         let stop_signals = signal_socket(&[SIGTERM, SIGINT, SIGHUP])?;
-        // Its own group, so that a script's `kill 0` does not reach the supervisor.
-        program.stdin(lifeline::receive_input(io::stdin())?).process_group(0);
+        let input = lifeline::receive_input(io::stdin())?;
+        if input.is_terminal() {
+            pty::attach(&mut program, input)?;
+        } else {
+            // Its own group, so that a script's `kill 0` does not reach the supervisor.
+            program.stdin(input).process_group(0);
+        }
         platform::keep_descendants(&mut program)?;
         let program = Pid::from_raw(program.spawn()?.id().cast_signed());
         Ok(Self { program, status: None, deaths, stop_signals })
