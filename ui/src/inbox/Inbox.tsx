@@ -1,3 +1,23 @@
+import { Inbox as InboxIcon } from "lucide-preact";
+import { Page } from "../components/Page";
+import { Empty, Failed, Loading } from "../components/Placeholder";
+import { approvals } from "../state/store";
+import { Cards } from "./Cards";
+import { inbox, inboxCount, inboxProblem, loadInbox } from "./waiting";
+
 export function Inbox() {
-  return null;
+  const problem = inboxProblem.value;
+  const amount = inboxCount.value;
+  return (
+    <Page title="Inbox" summary={amount > 0 ? `${amount} waiting for you` : undefined}>
+      {problem && <Failed title="Could not load what waits in the runs" problem={problem} retry={loadInbox} />}
+      {!inbox.value && !problem && <Loading>Loading the inbox…</Loading>}
+      {amount > 0 && <Cards approvals={approvals.value} {...inbox.value} />}
+      {amount === 0 && inbox.value && !problem && (
+        <Empty icon={InboxIcon} title="Nothing waits for you">
+          Approvals, questions, decisions and failed tasks from every session and run come here.
+        </Empty>
+      )}
+    </Page>
+  );
 }

@@ -32,5 +32,5 @@ export function mirror<T>(read: Read<T>, apply: (value: T, events: Event[]) => T
     }
   }
 
-  return { value, problem, load, stop: () => stopListening?.() };
+  return { value, problem, load, stop: () => void stopListening?.() };
 }
