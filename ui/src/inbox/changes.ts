@@ -7,6 +7,12 @@ export function mayChange({ event, data }: Event, isListed: (id: string) => bool
     case "run.forgotten":
     case "task.removed":
       return true;
+    // A question to a session falls to the user while that session is not at work.
+    case "turn.started":
+    case "turn.ended":
+    case "approval.asked":
+    case "approval.settled":
+      return true;
     case "run.changed":
       return data.run.status === "cancelled";
     case "mail.changed":

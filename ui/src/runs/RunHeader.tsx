@@ -76,7 +76,7 @@ export function RunHeader({ run, details }: RunProps) {
             Start…
           </Button>
         )}
-        {(status === "running" || status === "blocked") && (
+        {(status === "running" || status === "blocked" || (status === "open" && counts.dispatched > 0)) && (
           <Button small icon={Pause} onClick={() => pauseRun(run)}>
             Pause
           </Button>

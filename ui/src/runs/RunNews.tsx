@@ -22,7 +22,7 @@ export function RunNews({ run, details }: RunProps) {
   const { gates, questions, stalled, failed } = inbox.value ?? {};
   return (
     <div class={styles.news}>
-      {hasEnded(run) ? <Outcome run={run} /> : <Holdup run={run} />}
+      {hasEnded(run) || isAllDone(run) ? <Outcome run={run} /> : <Holdup run={run} />}
       <Cards
         inRun
         approvals={approvals.value.filter(({ sessionKey }) => members.has(sessionKey))}
@@ -34,6 +34,10 @@ export function RunNews({ run, details }: RunProps) {
     </div>
   );
 }
+
+/** A run that is worked by hand stays open after its last task. */
+const isAllDone = (run: Run) =>
+  run.status === "open" && run.counts.completed > 0 && run.counts.completed === taskTotal(run);
 
 function Holdup({ run }: { run: Run }) {
   if (run.status === "paused") {
@@ -69,7 +73,7 @@ function Outcome({ run }: { run: Run }) {
   const review = useAction(() => reviewBranch(run));
   const { completed } = run.counts;
   const merged = worktreeOf(run)?.merged;
-  const finished = run.status === "completed";
+  const finished = run.status !== "cancelled";
   const button = completed > 0 && (
     <Button small look={merged ? "plain" : "primary"} icon={GitMerge} disabled={review.running} onClick={review.run}>
       {review.running ? "Opening…" : merged ? "Review" : "Review and merge"}

@@ -65,7 +65,11 @@ export function StartDialog({ run, unsaved, onClose }: { run: Run; unsaved: bool
         disabled={start.running || !agentId}
         onClick={start.run}
       >
-        {schedule ? "Save" : `Start ${count(taskTotal(run) - run.counts.completed, "task")}`}
+        {schedule
+          ? run.pause
+            ? "Save and resume"
+            : "Save"
+          : `Start ${count(taskTotal(run) - run.counts.completed, "task")}`}
       </Button>
     </>
   );

@@ -2,7 +2,7 @@ import { Bot, Plus, X } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { agentName } from "../../agents/agents";
 import { call } from "../../api/client";
-import type { Task } from "../../api/generated";
+import type { Problem, Task } from "../../api/generated";
 import { Button, IconButton } from "../../components/Button";
 import { ProblemCallout } from "../../components/Callout";
 import { Menu } from "../../components/Menu";
@@ -11,12 +11,19 @@ import { useAction } from "../../components/useAction";
 import { KEYS } from "../../shortcuts/keys";
 import { selectTask } from "../actions";
 import { agentChoices } from "../agentChoices";
+import type { Details } from "../details";
 import shared from "../Run.module.css";
 import type { RunProps } from "../RunView";
 import { dropEdit, edit, edits, newTaskKey } from "./edits";
 import styles from "./Task.module.css";
 
 const RUNS_AGENT = "The run's agent";
+
+/** The engine names tasks by their ids, which the window never shows. */
+function withTitles(problem: Problem, tasks: Details["tasks"]): Problem {
+  const message = problem.message.replace(/task_\w+/g, (id) => (tasks.has(id) ? `“${tasks.get(id)!.title}”` : id));
+  return { ...problem, message };
+}
 
 /** With no `task` it adds one. Only the fields that the user changed are sent. */
 export function TaskEditor({ run, details: { tasks }, task }: RunProps & { task?: Task }) {
@@ -111,7 +118,7 @@ export function TaskEditor({ run, details: { tasks }, task }: RunProps & { task?
         />
       </label>
       <footer class={styles.saving}>
-        {save.problem && <ProblemCallout title="Not saved" problem={save.problem} />}
+        {save.problem && <ProblemCallout title="Not saved" problem={withTitles(save.problem, tasks)} />}
         <div class="row">
           <Button look="primary" title={KEYS.confirm.label} disabled={save.running || !spec.trim()} onClick={save.run}>
             Save
