@@ -5,7 +5,7 @@ import type { Approval, Decision, Session } from "../api/generated";
 import { Button } from "../components/Button";
 import { StateMark } from "../components/StateMark";
 import { focusPrompt } from "../composer/PromptBox";
-import { KEYS } from "../shortcuts/keys";
+import { KEYS, type Shortcut } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { reportFailure } from "../toasts/toasts";
 import styles from "./ApprovalCard.module.css";
@@ -24,10 +24,13 @@ export function ApprovalCard({
   approval,
   session,
   waiting,
+  keyboard = true,
 }: {
   approval: Approval;
   session: Session;
   waiting: number;
+  /** Off where several cards show, so that no key answers one out of sight. */
+  keyboard?: boolean;
 }) {
   const { id, request, rule } = approval;
   const [replies, setReplies] = useState<Reply[]>([]);
@@ -38,18 +41,23 @@ export function ApprovalCard({
   function decide(decision: Decision) {
     if (sent || (decision === "allow" && incomplete) || (decision === "always" && !rule)) return;
     setSent(true);
-    focusPrompt();
+    if (keyboard) focusPrompt();
     call("approvals.answer", { id, decision, answers: decision === "deny" ? undefined : answers }).catch((error) => {
       setSent(false);
       reportFailure("Could not send your answer")(error);
     });
   }
 
-  useShortcuts([
-    [KEYS.allow, () => decide("allow")],
-    [KEYS.always, () => decide("always")],
-    [KEYS.deny, () => decide("deny")],
-  ]);
+  const hint = ({ label }: Shortcut) => (keyboard ? label : undefined);
+  useShortcuts(
+    !keyboard
+      ? []
+      : [
+          [KEYS.allow, () => decide("allow")],
+          [KEYS.always, () => decide("always")],
+          [KEYS.deny, () => decide("deny")],
+        ],
+  );
 
   const [allow, deny] = VERBS[request.type] ?? ["Allow", "Deny"];
   return (
@@ -63,6 +71,7 @@ export function ApprovalCard({
         {request.type === "questions" ? (
           <Questions
             questions={request.questions}
+            keyboard={keyboard}
             replies={replies}
             onChange={setReplies}
             onSubmit={() => decide("allow")}
@@ -72,15 +81,15 @@ export function ApprovalCard({
         )}
       </div>
       <footer class="row">
-        <Button look="primary" keys={KEYS.allow.label} disabled={sent || incomplete} onClick={() => decide("allow")}>
+        <Button look="primary" keys={hint(KEYS.allow)} disabled={sent || incomplete} onClick={() => decide("allow")}>
           {allow}
         </Button>
         {rule && (
-          <Button keys={KEYS.always.label} disabled={sent} onClick={() => decide("always")}>
+          <Button keys={hint(KEYS.always)} disabled={sent} onClick={() => decide("always")}>
             Always
           </Button>
         )}
-        <Button keys={KEYS.deny.label} disabled={sent} onClick={() => decide("deny")}>
+        <Button keys={hint(KEYS.deny)} disabled={sent} onClick={() => decide("deny")}>
           {deny}
         </Button>
         {rule && (

@@ -8,20 +8,21 @@ import { answersOf, NO_REPLY, pick, write, type Reply } from "./answers";
 interface Props {
   questions: Question[];
   replies: Reply[];
+  keyboard: boolean;
   onChange(replies: Reply[]): void;
   onSubmit(): void;
 }
 
 const OPTION_KEYS = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => shortcut(`Alt+${digit}`));
 
-export function Questions({ questions, replies, onChange, onSubmit }: Props) {
+export function Questions({ questions, replies, keyboard, onChange, onSubmit }: Props) {
   const id = useId();
   const replyTo = (at: number) => replies[at] ?? NO_REPLY;
   const set = (at: number, reply: Reply) => onChange(questions.map((_, each) => (each === at ? reply : replyTo(each))));
 
   // The number keys go to the first question with no answer, and then stay on the last.
   const unanswered = answersOf(questions, replies).findIndex((answer) => answer.length === 0);
-  const keyed = unanswered < 0 ? questions.length - 1 : unanswered;
+  const keyed = !keyboard ? -1 : unanswered < 0 ? questions.length - 1 : unanswered;
   useShortcuts(
     (questions[keyed]?.options ?? [])
       .slice(0, OPTION_KEYS.length)

@@ -44,7 +44,7 @@ export function Composer({ session, chat }: { session: Session; chat: Chat }) {
       placeholder={busy ? whileBusy : `Message ${agentName(agentId)}…`}
       rows={1}
       commands={options?.commands}
-      takesImages={options?.takesImages}
+      takesImages={session.status === "starting" || options?.takesImages}
       onSubmit={(event) => send(steerable && KEYS.confirm.matches(event))}
     >
       <ModelPicker

@@ -40,6 +40,7 @@ export const KEYS = {
   needsYou: shortcut("F8"),
   rename: shortcut("F2"),
   merge: shortcut("Mod+Shift+M"),
+  terminal: shortcut("Mod+J"),
   confirm: shortcut("Mod+Enter"),
   allow: shortcut("Alt+A"),
   always: shortcut("Alt+Shift+A"),

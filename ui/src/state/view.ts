@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import type { WorktreeId } from "../api/generated";
 
 /** A page covers the selected tab. */
-export type Page = "settings" | "archive";
+export type Page = "settings" | "archive" | "inbox" | `run:${string}`;
 export const page = signal<Page>();
 
 export type OpenDialog = { type: "trust"; cwd: string } | { type: "merge"; id: WorktreeId; title: string };

@@ -31,6 +31,8 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, keys: re
   };
   const [virtualizer] = useState(() => new Virtualizer<HTMLElement, HTMLElement>(options));
   virtualizer.setOptions(options);
+  // At the end, making up for a row's real height would pass for the user scrolling up.
+  virtualizer.shouldAdjustScrollPositionOnItemSizeChange = chat.following.value ? () => false : undefined;
 
   useLayoutEffect(() => {
     const unmount = virtualizer._didMount();
