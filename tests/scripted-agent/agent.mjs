@@ -27,8 +27,12 @@ const turns = new Set();
 /** @type {Promise<unknown>} */
 let lastTurn = Promise.resolve();
 
-/** @param {Conversation | undefined} opened */
-async function open(opened) {
+/**
+ * @param {Conversation | undefined} opened
+ * @param {import("./mcp.mjs").Server[]} mcpServers
+ */
+async function open(opened, mcpServers) {
+  state.mcpServer = mcpServers[0];
   if (isOn("signed-out")) throw new RpcError("Authentication required", -32000);
   if (!opened) throw new RpcError("Session not found", -32002);
   conversation = opened;
@@ -47,8 +51,9 @@ async function open(opened) {
  * @param {string} text
  */
 async function follow(turn, text) {
+  const script = `${conversation.later.shift() ?? ""}\n${text}`;
   conversation.remember("user", text);
-  const lines = [...text.matchAll(/^@@(\w+) ?(.*)$/gm)];
+  const lines = [...script.matchAll(/^@@(\w+) ?(.*)$/gm)];
   if (lines.length === 0) await (isOn("demo") ? playDemo(turn, text) : turn.say("ok"));
   for (const [, name = "", rest = ""] of lines) {
     if (turn.cancel.signal.aborted) break;
@@ -73,11 +78,21 @@ await serve({
     const held = setting("hold-handshake");
     if (held) await gate(held);
     if (isOn("fail-handshake")) throw new RpcError("scripted handshake failure");
-    const agentCapabilities = { loadSession: true, promptCapabilities: { image: true }, _meta: { steering: isOn("steer") } };
-    return { protocolVersion: 1, agentCapabilities, agentInfo: { name: "scripted", version: "1.0.0" }, authMethods: [] };
+    const agentCapabilities = {
+      loadSession: true,
+      promptCapabilities: { image: true },
+      _meta: { steering: isOn("steer") },
+    };
+    return {
+      protocolVersion: 1,
+      agentCapabilities,
+      agentInfo: { name: "scripted", version: "1.0.0" },
+      authMethods: [],
+    };
   },
-  "session/new": () => open(new Conversation()),
-  "session/load": ({ sessionId }) => open(isOn("forget") ? undefined : Conversation.load(sessionId)),
+  "session/new": ({ mcpServers }) => open(new Conversation(), mcpServers),
+  "session/load": ({ sessionId, mcpServers }) =>
+    open(isOn("forget") ? undefined : Conversation.load(sessionId), mcpServers),
   "session/set_model"({ modelId }) {
     if (!MODELS.some((model) => model.modelId === modelId)) throw new RpcError(`Unknown model: ${modelId}`, -32602);
     conversation.model = modelId;

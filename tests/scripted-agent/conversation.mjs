@@ -12,6 +12,8 @@ export class Conversation {
   mode = "default";
   cost = 0;
   wasLimited = false;
+  /** @type {string[]} A script for each of the prompts to come. */
+  later = [];
 
   /** @param {string} id */
   static load(id) {

@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
+import { callTool } from "./mcp.mjs";
 import { RpcError } from "./rpc.mjs";
 import { gate } from "./settings.mjs";
 import { toolText } from "./turn.mjs";
 
+/** @type {{ stalled: boolean, mcpServer?: import("./mcp.mjs").Server }} */
 export const state = { stalled: false };
 
 /** @param {string} text */
@@ -31,6 +33,15 @@ export const directives = {
   },
   tool: async (turn, title) =>
     turn.say((await turn.tool({ kind: "other", title }, true, () => ({}))) ? "allowed" : "denied"),
+  async mcp(turn, rest) {
+    if (!state.mcpServer) throw new RpcError("No MCP server was given.");
+    const [name = "", ...json] = rest.split(" ");
+    await turn.say(await callTool(state.mcpServer, name, JSON.parse(json.join(" ") || "{}"), turn.cancel.signal));
+  },
+  later({ conversation }, text) {
+    conversation.later.push(withBreaks(text));
+    conversation.save();
+  },
   plan: (turn, steps) => turn.plan(steps.split(/, */)),
   usage(turn, rest) {
     const [inputTokens = 0, outputTokens = 0, usd] = numbers(rest);

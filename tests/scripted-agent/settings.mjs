@@ -2,7 +2,10 @@ import { existsSync, watch } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 
-const { values } = parseArgs({ strict: false, options: { home: { type: "string" }, "hold-handshake": { type: "string" } } });
+const { values } = parseArgs({
+  strict: false,
+  options: { home: { type: "string" }, "hold-handshake": { type: "string" } },
+});
 
 /** @param {string} name */
 export function setting(name) {

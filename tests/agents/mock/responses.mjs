@@ -4,7 +4,9 @@ import { entry, partsOf, textOf, TOKENS } from "./script.mjs";
 
 export const path = "/responses";
 
-const names = (tools) => (tools ?? []).flatMap((tool) => (tool.tools ? names(tool.tools) : tool.name));
+/** A tool in a namespace is `NAMESPACE.TOOL`. */
+const names = (tools) =>
+  (tools ?? []).flatMap(({ name, tools }) => tools?.map((tool) => `${name}.${tool.name}`) ?? name);
 
 export function read(body) {
   const entries = body.input.flatMap(({ role, content, output }) =>
@@ -16,9 +18,10 @@ export function read(body) {
 
 /** The item as it starts, what it gains by its end, and the event that carries each word. */
 function stages({ id, kind, words, name, input }) {
+  const [tool, namespace] = name?.split(".").reverse() ?? [];
   const text = words?.join("");
   return {
-    call: [{ type: "function_call", call_id: id, name, arguments: JSON.stringify(input) }],
+    call: [{ type: "function_call", call_id: id, name: tool, namespace, arguments: JSON.stringify(input) }],
     text: [
       { type: "message", role: "assistant", content: [] },
       { content: [{ type: "output_text", text }] },

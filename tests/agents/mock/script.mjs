@@ -51,6 +51,12 @@ const CALLS = {
       write_file: { file_path: path, content },
     };
   },
+  mcp(rest) {
+    const [server, call] = splitWord(rest);
+    const [tool, input] = splitWord(call);
+    const names = [`mcp__${server}__${tool}`, `mcp__${server}.${tool}`, `${server}_${tool}`, `mcp_${server}_${tool}`];
+    return Object.fromEntries(names.map((name) => [name, JSON.parse(input)]));
+  },
   tool(rest) {
     const [name, input] = splitWord(rest);
     return { [name]: JSON.parse(input) };

@@ -48,6 +48,16 @@ pub struct Launch {
     pub permission_mode: PermissionMode,
     /// Whether the repository's own agent settings, hooks, plugins and MCP servers may load.
     pub trusted: bool,
+    pub mcp: McpServer,
+}
+
+/// Coppice's own tools, which the agent may call without asking.
+#[derive(Clone, Debug)]
+pub struct McpServer {
+    pub command: PathBuf,
+    pub args: Vec<String>,
+    /// Secret, so it never goes on a command line.
+    pub env: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug)]

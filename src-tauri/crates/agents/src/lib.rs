@@ -12,6 +12,7 @@ mod failure;
 mod host;
 mod install;
 mod json;
+mod mcp;
 mod pipes;
 mod repository;
 mod rpc;

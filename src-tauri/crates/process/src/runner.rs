@@ -49,7 +49,7 @@ impl Runner {
         self.command(platform::SHELL).arg("-c").arg(script).supervised()
     }
 
-    pub(crate) fn supervisor(&self) -> &Path {
+    pub fn supervisor(&self) -> &Path {
         &self.supervisor
     }
 

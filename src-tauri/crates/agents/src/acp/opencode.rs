@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use crate::driver::Invocation;
-use crate::{Failure, Launch, diff, repository};
+use crate::{Failure, Launch, diff, mcp, repository};
 
 pub(super) const INLINE_SETTINGS: &str = "OPENCODE_CONFIG_CONTENT";
 pub(super) const PLAN_TOOL: &str = "todowrite";
@@ -21,9 +21,28 @@ pub(super) fn invocation(launch: &Launch, inline_settings: Option<&str>) -> Resu
     // Only its log tells of a retry.
     invocation.env("OPENCODE_PRINT_LOGS", 1);
     invocation.env("OPENCODE_LOG_LEVEL", "ERROR");
-    if launch.trusted {
-        return Ok(invocation);
+    let unreadable = |error| Failure::other(format!("{INLINE_SETTINGS} must be a plain JSON object: {error}"));
+    let inline_settings = inline_settings.filter(|text| !text.is_empty()).unwrap_or("{}");
+    let mut settings: Map<_, _> = serde_json::from_str(inline_settings).map_err(unreadable)?;
+    // A server that is given by the protocol has one minute for a call.
+    if let Value::Object(servers) = settings.entry("mcp").or_insert(json!({})) {
+        let server = json!({
+            "type": "local",
+            "command": ([&[launch.mcp.program()], &launch.mcp.args[..]].concat()),
+            "environment": launch.mcp.env_object(),
+            "enabled": true,
+            "timeout": mcp::CALL_LIMIT.as_secs() * 1000,
+        });
+        servers.insert(mcp::NAME.to_owned(), server);
     }
+    if !launch.trusted {
+        distrust(launch, &mut invocation, &mut settings)?;
+    }
+    invocation.env(INLINE_SETTINGS, Value::from(settings));
+    Ok(invocation)
+}
+
+fn distrust(launch: &Launch, invocation: &mut Invocation, settings: &mut Map<String, Value>) -> Result<(), Failure> {
     if let Some(plugins) = project_plugins(&launch.cwd) {
         return Err(Failure::other(format!(
             "opencode would run this project's plugins ({}), and cannot be told to leave them out. \
@@ -34,15 +53,13 @@ pub(super) fn invocation(launch: &Launch, inline_settings: Option<&str>) -> Resu
     invocation.env("OPENCODE_DISABLE_PROJECT_CONFIG", true);
     // It would still offer the project's skills as commands, whose text can run a shell.
     invocation.env("OPENCODE_DISABLE_EXTERNAL_SKILLS", true);
-    let mut settings: Map<_, _> = inline_settings.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
     // Formatters and language servers run the project's own packages.
     settings.extend(["formatter", "lsp"].map(|name| (name.to_owned(), false.into())));
     if let Value::Array(instructions) = settings.entry("instructions").or_insert(json!([])) {
         let files = repository::instruction_files(&launch.cwd, &["AGENTS.md", "CLAUDE.md"]);
         instructions.extend(files.iter().map(|file| file.to_string_lossy().into()));
     }
-    invocation.env(INLINE_SETTINGS, Value::from(settings));
-    Ok(invocation)
+    Ok(())
 }
 
 /// opencode has a second loader of plugins, which `OPENCODE_DISABLE_PROJECT_CONFIG` does not stop.

@@ -57,8 +57,8 @@ impl Acp {
         let resumes = capabilities["sessionCapabilities"]["resume"].is_object();
         match self.launch.resume.clone() {
             Some(session) if resumes || capabilities["loadSession"] == true => {
-                let params =
-                    json!({ "sessionId": session, "cwd": self.launch.cwd.to_string_lossy(), "mcpServers": [] });
+                let mut params = self.surroundings();
+                params["sessionId"] = json!(session);
                 let method = if resumes { "session/resume" } else { "session/load" };
                 self.session = session;
                 self.rpc.request(Purpose::Open { resumed: true }, method, params);
@@ -67,9 +67,12 @@ impl Acp {
         }
     }
 
+    fn surroundings(&self) -> Value {
+        json!({ "cwd": self.launch.cwd.to_string_lossy(), "mcpServers": self.dialect.mcp_servers(&self.launch.mcp) })
+    }
+
     fn open_new(&mut self) {
-        let params = json!({ "cwd": self.launch.cwd.to_string_lossy(), "mcpServers": [] });
-        self.rpc.request(Purpose::Open { resumed: false }, "session/new", params);
+        self.rpc.request(Purpose::Open { resumed: false }, "session/new", self.surroundings());
     }
 
     pub(super) fn opened(&mut self, resumed: bool, result: Result<&Value, Failure>) {

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::opencode;
 use crate::json::Lenient;
 use crate::shapes::{content_text, plan};
-use crate::{AgentEvent, diff, repository};
+use crate::{AgentEvent, diff, mcp, repository};
 
 /// Gemini names the file that holds its plan, and sends no text.
 const GEMINI_PLAN_TITLE: &str = "Requesting plan approval for: ";
@@ -39,7 +39,9 @@ impl Tool {
             self.call.title = diff::shown_path(cwd, &title);
             self.name.get_or_insert(title);
         }
-        if self.call.title.is_empty() {
+        if let Some(tool) = self.name.as_deref().and_then(coppice_tool).filter(|_| self.call.kind == ToolKind::Other) {
+            self.call.title = mcp::title(tool);
+        } else if self.call.title.is_empty() {
             self.call.title = "Tool call".to_owned();
         }
         self.call.input = self.input.pretty().filter(|_| !matches!(self.call.kind, ToolKind::Execute | ToolKind::Edit));
@@ -101,6 +103,11 @@ impl Tool {
             },
         }
     }
+}
+
+/// As opencode and Gemini name it. It is only for show, since another server could be named to match.
+fn coppice_tool(name: &str) -> Option<&str> {
+    name.strip_prefix("coppice_").or_else(|| name.strip_suffix(" (coppice MCP Server)"))
 }
 
 fn tool_kind(kind: &str) -> ToolKind {

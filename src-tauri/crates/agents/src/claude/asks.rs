@@ -5,7 +5,7 @@ use std::path::Path;
 use coppice_api::approvals::ApprovalRequest;
 use serde_json::{Map, Value, json};
 
-use super::tools::{edited_path, proposed_diff};
+use super::tools::{coppice_tool, edited_path, proposed_diff};
 use super::{COMMAND_TOOLS, Claude};
 use crate::json::Lenient;
 use crate::shapes::question;
@@ -17,11 +17,14 @@ impl Claude {
             let error = format!("Coppice does not offer {}", request["subtype"].text());
             return self.respond(json!({ "subtype": "error", "request_id": id, "error": error }));
         }
+        self.asks.insert(id.to_owned(), request.clone());
+        if coppice_tool(request["tool_name"].text()).is_some() {
+            return self.answer(id, Answer::Allow);
+        }
         let what = approval(request, &self.launch.cwd);
         if let ApprovalRequest::Edit { diffs, .. } = &what {
             self.tools.propose(request["tool_use_id"].text(), diffs.clone(), &mut self.out);
         }
-        self.asks.insert(id.to_owned(), request.clone());
         self.out.emit(AgentEvent::Asked { request: id.to_owned(), what });
     }
 

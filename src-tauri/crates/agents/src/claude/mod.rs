@@ -18,7 +18,7 @@ use self::turn::Turn;
 use crate::driver::{Driver, Invocation, Outbox};
 use crate::json::Lenient;
 use crate::shapes::slash_commands;
-use crate::{AgentEvent, Command, Failure, FailureKind, Launch, repository};
+use crate::{AgentEvent, Command, Failure, FailureKind, Launch, mcp, repository};
 
 const STREAMING: &str = "-p --input-format stream-json --output-format stream-json --verbose \
     --include-partial-messages --permission-prompt-tool stdio --thinking-display summarized";
@@ -172,6 +172,12 @@ impl Driver for Claude {
             invocation.option("--model", model);
         }
         invocation.option("--settings", json!({ "permissions": permissions([]), "useAutoModeDuringPlan": false }));
+        // The server inherits Claude's variables. It outranks one of the same name in any settings.
+        let server = &self.launch.mcp;
+        let timeout = mcp::CALL_LIMIT.as_secs() * 1000;
+        let entry = json!({ "command": server.program(), "args": server.args, "alwaysLoad": true, "timeout": timeout });
+        invocation.option("--mcp-config", json!({ "mcpServers": { mcp::NAME: entry } }));
+        invocation.env.extend(server.env.clone());
         invocation.env("CLAUDE_CODE_ENABLE_TODO_TOOLS", 1);
         if !self.launch.trusted {
             invocation.option("--setting-sources", "user");

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::driver::Outbox;
 use crate::json::Lenient;
 use crate::shapes::{content_text, plan, step_status};
-use crate::{AgentEvent, diff, repository};
+use crate::{AgentEvent, diff, mcp, repository};
 
 /// These are shown as a plan or a question, and not as calls.
 const UNSHOWN: [&str; 8] =
@@ -42,7 +42,7 @@ impl Tools {
             "Grep" | "Glob" | "WebSearch" => (ToolKind::Search, input.first_text(&["pattern", "query"])),
             "WebFetch" => (ToolKind::Fetch, input["url"].some_text()),
             "Agent" | "Task" => (ToolKind::Agent, input["description"].some_text()),
-            _ => (ToolKind::Other, None),
+            _ => (ToolKind::Other, coppice_tool(name).map(mcp::title)),
         };
         let call = ToolCall {
             kind,
@@ -121,6 +121,12 @@ impl Tools {
         }
         (!self.tasks.is_empty()).then(|| AgentEvent::Plan(self.tasks.iter().map(|(_, step)| step.clone()).collect()))
     }
+}
+
+/// Not one of a server whose name merely starts like Coppice's, such as `coppice_` or `coppice__other`.
+pub(super) fn coppice_tool(name: &str) -> Option<&str> {
+    let tool = name.strip_prefix("mcp__")?.strip_prefix(mcp::NAME)?.strip_prefix("__")?;
+    (!tool.starts_with('_') && !tool.contains("__")).then_some(tool)
 }
 
 pub(super) fn edited_path(name: &str, input: &Value) -> Option<String> {

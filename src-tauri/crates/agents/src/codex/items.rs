@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::driver::Outbox;
 use crate::json::Lenient;
 use crate::shapes::content_text;
-use crate::{AgentEvent, diff};
+use crate::{AgentEvent, diff, mcp};
 
 /// Items that repeat what the user sent or sees anyway.
 const UNSHOWN: &str = "userMessage hookPrompt functionCallOutput subAgentActivity enteredReviewMode exitedReviewMode";
@@ -144,6 +144,7 @@ fn describe(item: &Value) -> Option<(ToolKind, String)> {
     Some(match item["type"].text() {
         "commandExecution" => (ToolKind::Execute, script(item["command"].text())),
         "fileChange" => (ToolKind::Edit, String::new()),
+        "mcpToolCall" if item["server"] == mcp::NAME => (ToolKind::Other, mcp::title(item["tool"].text())),
         "mcpToolCall" => (ToolKind::Other, format!("{}.{}", text("server"), text("tool"))),
         "dynamicToolCall" => (ToolKind::Other, text("tool")),
         "collabAgentToolCall" => (ToolKind::Agent, text("tool")),

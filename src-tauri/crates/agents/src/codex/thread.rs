@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Codex, Purpose, sandbox};
 use crate::json::Lenient;
-use crate::{AgentEvent, Failure, repository};
+use crate::{AgentEvent, Failure, mcp, repository};
 
 /// A process that is being stopped keeps its thread for up to two seconds.
 const LOCKED_TRIES: u32 = 12;
@@ -58,6 +58,14 @@ impl Codex {
             (!self.launch.trusted).then(|| repository::instructions(cwd, &["AGENTS.override.md", "AGENTS.md"]));
         let instructions = unread.flatten().map(|text| format!("{}\n{text}", config["developer_instructions"].text()));
         let summary = config["model_reasoning_summary"].as_str().unwrap_or("auto");
+        let server = json!({
+            "command": self.launch.mcp.program(),
+            "args": self.launch.mcp.args,
+            "env": self.launch.mcp.env_object(),
+            "enabled": true,
+            "default_tools_approval_mode": "approve",
+            "tool_timeout_sec": mcp::CALL_LIMIT.as_secs(),
+        });
         // With a `cwd` and a sandbox that writes, Codex would mark the repository as trusted in the user's settings.
         self.thread.opening = json!({
             "model": self.launch.model,
@@ -67,7 +75,11 @@ impl Codex {
             "runtimeWorkspaceRoots": [cwd.to_string_lossy()],
             "approvalsReviewer": "user",
             "developerInstructions": instructions,
-            "config": { "tools.update_plan.enabled": true, "model_reasoning_summary": summary },
+            "config": {
+                "tools.update_plan.enabled": true,
+                "model_reasoning_summary": summary,
+                format!("mcp_servers.{}", mcp::NAME): server,
+            },
         });
         self.open_thread();
     }

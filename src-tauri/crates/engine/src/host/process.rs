@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use coppice_agents::{Agent, Command, Definition, Failure, FailureKind, Launch};
+use coppice_agents::{Agent, Command, Definition, Failure, FailureKind, Launch, McpServer};
 use coppice_api::notices::{Notice, NoticeAction, Variant};
 use coppice_api::sessions::{Activity, PermissionMode, Session, StartStage};
 use coppice_api::wire::{SOCKET_VARIABLE, TOKEN_VARIABLE};
@@ -119,11 +119,15 @@ impl Host {
             None => Vec::new(),
         };
         let token = new_token();
-        env.push((SOCKET_VARIABLE.to_owned(), engine.claim.info.socket.to_string_lossy().into_owned()));
-        env.push((TOKEN_VARIABLE.to_owned(), token.clone()));
+        let identity = vec![
+            (SOCKET_VARIABLE.to_owned(), engine.claim.info.socket.to_string_lossy().into_owned()),
+            (TOKEN_VARIABLE.to_owned(), token.clone()),
+        ];
+        env.extend(identity.clone());
         let agent = Agent::start(Launch {
             definition: definition.clone(),
             runner: engine.runner_for(&session.project_root).clone(),
+            mcp: McpServer { command: engine.runner().supervisor().into(), args: vec!["mcp".into()], env: identity },
             cwd: session.spawned_cwd,
             env,
             resume: conversation,
