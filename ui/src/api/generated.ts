@@ -117,6 +117,18 @@ export interface Methods {
   "worktrees.merge": { params: WorktreesMerge; result: MergeOutcome };
   /** Takes the worktree's latest merge out of its target again. */
   "worktrees.undoMerge": { params: WorktreesUndoMerge; result: MergeUndone };
+  /** Starts a program on a new terminal. At most 100 can be open. */
+  "terminals.create": { params: TerminalsCreate; result: TerminalCreated };
+  /** The open terminals, oldest first. */
+  "terminals.list": { params: TerminalsList; result: Terminals };
+  /** A terminal's output from an offset on, at most 64 KiB at a time. The last 1 MiB is kept. */
+  "terminals.read": { params: TerminalsRead; result: TerminalOutput };
+  /** Types into a terminal. It answers once the terminal has taken everything. */
+  "terminals.write": { params: TerminalsWrite; result: Empty };
+  /** Sets a terminal's size, which is 1 to 1000 each way. */
+  "terminals.resize": { params: TerminalsResize; result: Empty };
+  /** Ends a terminal's program and all that it started, and drops its output. */
+  "terminals.close": { params: TerminalsClose; result: Empty };
   /** Makes a run, and the branch that its tasks merge into. */
   "orchestration.runCreate": { params: RunCreate; result: OneRun };
   /** Makes a run with all its tasks from the text of a plan file. */
@@ -359,6 +371,8 @@ export type Event = { "event": "events.reset", "data": Record<symbol, never> }
 | { "event": "notice.posted", "data": { notice: Notice, } }
 | { "event": "project.changed", "data": { project: Project, } }
 | { "event": "agent.installing", "data": { id: string, message: string, } }
+| { "event": "terminal.changed", "data": { terminal: Terminal, } }
+| { "event": "terminal.closed", "data": { handle: TerminalId, } }
 | { "event": "window.requested", "data": Record<symbol, never> } | WorktreeEvent | OrchestrationEvent;
 
 export type EventsSubscribe = { after?: number, };
@@ -790,6 +804,62 @@ export type TaskStatus = "pending" | "ready" | "dispatched" | "blocked" | "compl
 export type TaskUpdate = { task: TaskId, status: TaskStatus, result?: string, };
 
 export type Tasks = { tasks: Array<Task>, };
+
+export type Terminal = { handle: TerminalId, cwd: string, sessionKey?: SessionKey,
+/** The name of the agent or program in the foreground. */
+title: string,
+/** The agent in the foreground. */
+agentId?: string,
+/** It was started with the project's `run` command. */
+run: boolean,
+/** A command that has ended stays listed, with its output, until it is closed. A signal gives 128 and its number. */
+exitCode?: number, createdAt: number, };
+
+export type TerminalCommand = string | Array<string>;
+
+export type TerminalCreated = { handle: TerminalId, };
+
+export type TerminalId = string;
+
+export type TerminalOutput = {
+/** Base64. */
+data: string, next: number,
+/** How many bytes after `from` were no longer kept. */
+skipped: number,
+/** The queries in `data` are old, and a screen must not answer them. */
+replay: boolean,
+/** The program has ended, and this is the last of its output. */
+ended: boolean, };
+
+export type Terminals = { terminals: Array<Terminal>, };
+
+export type TerminalsClose = { handle: TerminalId, };
+
+export type TerminalsCreate = { cwd: string,
+/** A line for `sh`, or a program and its arguments. The default is the user's shell. */
+command?: TerminalCommand,
+/** Runs the project's `run` command instead, which must be trusted. */
+run?: boolean,
+/** The session that shows it. The default is the one whose worktree holds `cwd`. */
+sessionKey?: SessionKey,
+/** The default size is 80 by 24. */
+cols?: number, rows?: number, };
+
+export type TerminalsList = Record<symbol, never>;
+
+export type TerminalsRead = { handle: TerminalId,
+/** The `next` of the read before. The default is the oldest output that is kept. */
+from?: number,
+/** Waits until there is output, or the program has ended. */
+wait?: boolean,
+/** The caller is a terminal emulator. While it keeps reading, the program is held to its pace, and it answers the program's queries. */
+screen?: boolean, };
+
+export type TerminalsResize = { handle: TerminalId, cols: number, rows: number, };
+
+export type TerminalsWrite = { handle: TerminalId,
+/** At most 1 MiB. Enter is `\r`. */
+text: string, };
 
 export type ToolCall = { kind: ToolKind,
 /** One line: the command, the path, the query or the tool's name. */

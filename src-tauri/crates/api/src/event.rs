@@ -8,9 +8,10 @@ use crate::notices::Notice;
 use crate::orchestration::OrchestrationEvent;
 use crate::projects::Project;
 use crate::sessions::Session;
+use crate::terminals::Terminal;
 use crate::transcript::Item;
 use crate::worktrees::WorktreeEvent;
-use crate::{ApprovalId, ItemId, Problem, RunId, SessionKey};
+use crate::{ApprovalId, ItemId, Problem, RunId, SessionKey, TerminalId};
 
 /// On the wire each event also has `seq`, which grows by one.
 #[apply(events)]
@@ -84,6 +85,11 @@ pub enum Event {
     /// Progress of `agents.install`.
     #[serde(rename = "agent.installing")]
     AgentInstalling { id: String, message: String },
+    /// A terminal was opened, or its record changed. Output is no event: see `terminals.read`.
+    #[serde(rename = "terminal.changed")]
+    TerminalChanged { terminal: Terminal },
+    #[serde(rename = "terminal.closed")]
+    TerminalClosed { handle: TerminalId },
     /// Someone called `window.show`.
     #[serde(rename = "window.requested")]
     WindowRequested {},

@@ -21,6 +21,7 @@ pub mod orchestration;
 pub mod projects;
 pub mod sessions;
 pub mod tabs;
+pub mod terminals;
 pub mod transcript;
 pub mod wire;
 pub mod worktrees;
@@ -37,4 +38,4 @@ pub fn now() -> Millis {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as Millis)
 }
 
-areas!(engine, notices, agents, projects, sessions, tabs, drafts, chat, approvals, worktrees);
+areas!(engine, notices, agents, projects, sessions, tabs, drafts, chat, approvals, worktrees, terminals);

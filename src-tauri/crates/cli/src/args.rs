@@ -54,6 +54,9 @@ pub enum Command {
     /// Make, archive, restore and merge worktrees
     #[command(subcommand)]
     Worktree(Worktree),
+    /// Open, read and close terminals
+    #[command(subcommand)]
+    Terminal(crate::terminals::Action),
     /// Allow a project's commands and agent settings as they now stand
     Trust {
         /// [default: the current folder]

@@ -12,6 +12,7 @@ mod serve;
 mod sessions;
 mod setup;
 mod terminal;
+mod terminals;
 mod transcript;
 mod worktrees;
 
@@ -58,6 +59,7 @@ async fn run(command: Command, format: Format) -> ApiResult<ExitCode> {
         Command::Continue { session, detach } => return cli().await?.resume(&session, detach).await,
         Command::Doctor => return cli().await?.doctor().await,
         Command::Worktree(command) => return cli().await?.worktree(command).await,
+        Command::Terminal(action) => cli().await?.terminal(action).await?,
         Command::Ls { archived } => cli().await?.list_sessions(archived).await?,
         Command::Log(log) => cli().await?.log(log).await?,
         Command::Stop { session } => cli().await?.stop(&session).await?,

@@ -19,6 +19,7 @@ mod server;
 mod sessions;
 mod settings;
 mod tabs;
+mod terminals;
 mod worktrees;
 
 use std::ops::Deref;
@@ -49,6 +50,7 @@ pub struct Parts {
     callers: server::Callers,
     hosts: host::Hosts,
     catalog: agents::Catalog,
+    terminals: terminals::State,
     /// Held while `config.toml` is read, changed and written.
     settings_edit: Mutex<()>,
 }

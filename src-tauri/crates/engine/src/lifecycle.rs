@@ -90,6 +90,7 @@ impl Engine {
             callers: Default::default(),
             hosts: Default::default(),
             catalog: Default::default(),
+            terminals: Default::default(),
             settings_edit: Mutex::default(),
         }));
         engine.spawn(engine.clone().accept(listener));
@@ -127,7 +128,7 @@ impl Engine {
         let steps = async {
             quitting.cancel();
             self.claim.withdraw();
-            self.interrupt_hosts().await;
+            tokio::join!(self.interrupt_hosts(), self.close_all_terminals());
             calls.close();
             let _ = timeout(CALL_GRACE, calls.wait()).await;
             halted.cancel();
