@@ -92,6 +92,10 @@ impl Engine {
         self.terminal(handle).is_ok_and(|open| open.pty().is_some())
     }
 
+    pub(crate) fn has_terminal_in(&self, folder: &Path) -> bool {
+        self.open_terminals().iter().any(|open| open.pty().is_some() && open.record().cwd.starts_with(folder))
+    }
+
     /// Returns when their processes are gone.
     pub(crate) async fn close_terminals_in(&self, folder: &Path) {
         self.close_terminals(|terminal| terminal.cwd.starts_with(folder)).await;
