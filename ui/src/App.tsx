@@ -8,7 +8,7 @@ import { useShortcuts } from "./shortcuts/useShortcuts";
 import { windowShortcuts } from "./shortcuts/windowShortcuts";
 import { Sidebar } from "./sidebar/Sidebar";
 import { connect, connectionProblem, generation, selectedKey, selectedSession } from "./state/store";
-import { closeDialog, dialog, page } from "./state/view";
+import { closeDialog, dialog, page, painted } from "./state/view";
 import { TabStrip } from "./tabs/TabStrip";
 import { ToastStack } from "./toasts/ToastStack";
 import { loadWorktrees } from "./worktrees/worktrees";
@@ -26,10 +26,10 @@ export function App({ quick }: { quick: boolean }) {
   const problem = connectionProblem.value;
   const connected = generation.value;
   useEffect(() => {
-    if (!connected) return;
+    if (!connected || !painted.value) return;
     void loadAgents({ versions: false });
     void loadWorktrees();
-  }, [connected]);
+  }, [connected, painted.value]);
 
   if (problem || !connected) {
     return (

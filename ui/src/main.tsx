@@ -6,6 +6,7 @@ import { saveDrafts } from "./drafts/drafts";
 import { chooseProject } from "./newSession/picks";
 import { loadPreferences } from "./preferences/preferences";
 import { connect } from "./state/store";
+import { painted } from "./state/view";
 import { showNoticesAsToasts } from "./toasts/notices";
 
 const SLOW_START_MS = 200;
@@ -16,10 +17,11 @@ const draw = () => render(<App quick={quick} />, document.getElementById("root")
 
 // The first frame is the finished window. Only a slow start gets a loading screen before it.
 const slowStart = setTimeout(draw, SLOW_START_MS);
-void Promise.all([connect(), loadPreferences()]).then(() => {
+void Promise.all([connect(), loadPreferences()]).then(async () => {
   clearTimeout(slowStart);
   draw();
-  reportReadyOncePainted();
+  await reportReadyOncePainted();
+  painted.value = true;
   // An engine that cannot be reached has a screen of its own.
   if (!quick) showNoticesAsToasts().catch(() => {});
 });

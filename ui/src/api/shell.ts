@@ -17,8 +17,10 @@ export const closeWindow = () => invoke<void>("close_window");
 export const quit = () => invoke<void>("quit");
 
 /** Call it after rendering. The second animation frame begins once the first is painted. */
-export function reportReadyOncePainted() {
-  requestAnimationFrame(() => requestAnimationFrame(() => void invoke("window_ready")));
+export async function reportReadyOncePainted() {
+  await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  void invoke("window_ready");
 }
 
 /** The window stays open until `save` is done. */

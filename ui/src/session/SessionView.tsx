@@ -6,6 +6,7 @@ import { ProblemCallout } from "../components/Callout";
 import { lazy } from "../components/lazy";
 import { Composer } from "../composer/Composer";
 import { approvals } from "../state/store";
+import { painted } from "../state/view";
 import { reportFailure } from "../toasts/toasts";
 import { SessionHeader } from "./SessionHeader";
 import styles from "./SessionView.module.css";
@@ -24,7 +25,7 @@ export function SessionView({ session }: { session: Session }) {
     <section class={styles.session} role="tabpanel" aria-label={session.title}>
       <SessionHeader session={session} />
       <div class={styles.transcript}>
-        <Transcript key={chat.generation} session={session} chat={chat} />
+        {painted.value && <Transcript key={chat.generation} session={session} chat={chat} />}
       </div>
       <div class={styles.dock}>
         <SessionProblem problem={session.problem} chat={chat} />

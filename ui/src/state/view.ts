@@ -2,6 +2,9 @@
 import { signal } from "@preact/signals";
 import type { WorktreeId } from "../api/generated";
 
+/** The first frame is on screen. Whatever it can do without waits for this. */
+export const painted = signal(false);
+
 /** A page covers the selected tab. */
 export type Page = "settings" | "archive" | "inbox" | `run:${string}`;
 export const page = signal<Page>();

@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { ChevronDown, Plus, X } from "lucide-preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SessionKey } from "../api/generated";
 import { IconButton } from "../components/Button";
 import { Menu } from "../components/Menu";
@@ -62,9 +62,16 @@ function AllTabs({ shown }: { shown?: SessionKey }) {
 
 function Tab({ sessionKey, selected, tabStop }: { sessionKey: SessionKey; selected: boolean; tabStop: boolean }) {
   const session = useComputed(() => sessions.value.get(sessionKey)).value;
+  const [hovered, setHovered] = useState(false);
   if (!session) return null;
   return (
-    <div class={styles.tab} role="presentation" onAuxClick={(event) => event.button === 1 && closeTab(sessionKey)}>
+    <div
+      class={styles.tab}
+      role="presentation"
+      onPointerEnter={() => setHovered(true)}
+      onPointerLeave={() => setHovered(false)}
+      onAuxClick={(event) => event.button === 1 && closeTab(sessionKey)}
+    >
       <button
         role="tab"
         aria-selected={selected}
@@ -75,7 +82,15 @@ function Tab({ sessionKey, selected, tabStop }: { sessionKey: SessionKey; select
         <StateMark state={stateOf(session)} />
         <span class="truncate">{session.title}</span>
       </button>
-      <IconButton small icon={X} label={`Close ${session.title}`} tabIndex={-1} onClick={() => closeTab(sessionKey)} />
+      {(selected || hovered) && (
+        <IconButton
+          small
+          icon={X}
+          label={`Close ${session.title}`}
+          tabIndex={-1}
+          onClick={() => closeTab(sessionKey)}
+        />
+      )}
     </div>
   );
 }
