@@ -7,5 +7,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
+    // All that the first frame needs is one script and one style sheet, since each request delays it.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: "first-frame", tags: ["$initial"] }] } } },
   },
 });
