@@ -9,9 +9,7 @@ use crate::{Error, Result, platform};
 /// The first with `git merge-tree --write-tree`.
 pub const MINIMUM_VERSION: (u32, u32) = (2, 38);
 
-/// For work on a private index, of which no hook or watcher of the user's should hear.
-pub(crate) const PRIVATELY: [&str; 6] =
-    ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"];
+pub(crate) const NO_HOOKS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
 pub async fn installed_version(runner: &Runner) -> Result<(u32, u32)> {
     let text = runner.command("git").arg("--version").line().await?;

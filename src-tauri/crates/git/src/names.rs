@@ -65,6 +65,10 @@ impl Branches {
         !has_children && !folder.match_indices('/').any(|(end, _)| self.0.contains(&folder[..end]))
     }
 
+    pub fn first_free(&self, name: &str) -> String {
+        numbered(self.for_worktree(name)).find(|branch| self.is_free(branch)).unwrap_or_default()
+    }
+
     pub fn for_worktree(&self, name: &str) -> String {
         if self.0.contains("coppice") { format!("coppice-{name}") } else { format!("coppice/{name}") }
     }

@@ -141,6 +141,11 @@ impl Checkout {
         self.git(["update-ref", "-m", why, &format!("refs/heads/{branch}"), to, from]).run().await
     }
 
+    /// Fails if `branch` exists.
+    pub async fn create_branch(&self, branch: &str, commit: &str) -> Result<()> {
+        self.move_branch(branch, "", commit, "coppice: create").await
+    }
+
     /// Deletes `branch` only if it is at `commit`.
     pub async fn delete_branch(&self, branch: &str, commit: &str) -> Result<()> {
         self.git(["update-ref", "-d", &format!("refs/heads/{branch}"), commit]).run().await

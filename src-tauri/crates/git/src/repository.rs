@@ -6,7 +6,7 @@ use std::sync::Arc;
 use coppice_process::{Command, Runner};
 use tokio::sync::Mutex;
 
-use crate::command::{PRIVATELY, Run, fields};
+use crate::command::{NO_HOOKS, Run, fields};
 use crate::{Result, folders, platform};
 
 /// A folder of files, and the git folder with its HEAD and index.
@@ -15,6 +15,8 @@ pub struct Checkout {
     pub(crate) runner: Runner,
     pub git_dir: PathBuf,
     pub path: PathBuf,
+    /// Elsewhere, a relative `core.hooksPath` would name hooks that an agent can edit.
+    is_main: bool,
 }
 
 /// A repository, which is also its main checkout.
@@ -28,6 +30,10 @@ pub struct Repository {
 impl Checkout {
     /// The git folder is named outright, since an agent can edit the `.git` file that points to it.
     pub(crate) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+        self.git_with_hooks(if self.is_main { &[][..] } else { &NO_HOOKS }).args(args)
+    }
+
+    pub(crate) fn git_with_hooks(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
         self.git_as_typed().env("GIT_DIR", &self.git_dir).args(args)
     }
 
@@ -38,7 +44,7 @@ impl Checkout {
 
     /// Git on another index than the checkout's own.
     pub(crate) fn git_on(&self, index: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
-        self.git(PRIVATELY).env("GIT_INDEX_FILE", index).args(args)
+        self.git_with_hooks(NO_HOOKS).args(["-c", "core.splitIndex=false"]).env("GIT_INDEX_FILE", index).args(args)
     }
 
     pub(crate) fn index(&self) -> PathBuf {
@@ -46,7 +52,7 @@ impl Checkout {
     }
 
     pub fn beside(&self, git_dir: PathBuf, path: PathBuf) -> Self {
-        Self { runner: self.runner.clone(), git_dir, path }
+        Self { runner: self.runner.clone(), is_main: self.is_main && git_dir == self.git_dir, git_dir, path }
     }
 
     /// Where `git worktree move` has taken the files.
@@ -78,7 +84,7 @@ impl Checkout {
 impl Repository {
     /// Every value for one repository must share one `registry`.
     pub fn new(runner: Runner, root: PathBuf, common_dir: PathBuf, registry: Arc<Mutex<()>>) -> Self {
-        Self { main: Checkout { runner, git_dir: common_dir, path: root }, registry }
+        Self { main: Checkout { runner, git_dir: common_dir, path: root, is_main: true }, registry }
     }
 
     pub fn exists(&self) -> bool {

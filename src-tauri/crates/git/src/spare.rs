@@ -25,10 +25,15 @@ pub struct Seal {
 
 impl Spare {
     pub async fn build(&self, source: &Checkout, commit: &str) -> Result<()> {
-        let recipe = recipe(source, &source.settings().await?).await;
+        let settings = source.settings().await?;
+        let recipe = recipe(source, &settings).await;
         let files = folders::make_inside(&self.folder, "files")?;
         let read_tree = ["read-tree", "--reset", "-u", "--no-recurse-submodules", commit];
-        let checkout = source.git_on(&self.folder.join("index"), read_tree).cwd(&files).env("GIT_WORK_TREE", &files);
+        let checkout = source
+            .git_on(&self.folder.join("index"), settings.on_every_core())
+            .args(read_tree)
+            .cwd(&files)
+            .env("GIT_WORK_TREE", &files);
         checkout.supervised().run().await?;
         let seal = Seal { commit: commit.to_owned(), recipe, census: blocking(move || Census::of(&files)).await? };
         Ok(fs_err::write(self.seal_file(), serde_json::to_vec(&seal).map_err(std::io::Error::from)?)?)

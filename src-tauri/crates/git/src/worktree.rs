@@ -28,6 +28,11 @@ impl Settings {
     pub(crate) fn get(&self, name: &str) -> Option<&[u8]> {
         self.entries().filter_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"\n")).last()
     }
+
+    /// The options for a parallel checkout, unless the user has chosen.
+    pub(crate) fn on_every_core(&self) -> &'static [&'static str] {
+        if self.get("checkout.workers").is_none() { &["-c", "checkout.workers=0"] } else { &[] }
+    }
 }
 
 impl Repository {
@@ -63,7 +68,7 @@ impl Repository {
 
 impl Checkout {
     pub async fn settings(&self) -> Result<Settings> {
-        self.git(["config", "--list", "-z"]).bytes().await.map(Settings)
+        self.git_with_hooks(["config", "--list", "-z"]).bytes().await.map(Settings)
     }
 
     /// Points the folder and its git folder at each other.
@@ -93,9 +98,8 @@ impl Checkout {
 
     /// Writes every file of HEAD.
     pub async fn fill(&self, settings: &Settings) -> Result<()> {
-        let every_core = settings.get("checkout.workers").is_none().then_some(["-c", "checkout.workers=0"]);
         let reset = ["reset", "--hard", "--quiet", "--no-recurse-submodules"];
-        self.git(every_core.into_iter().flatten().chain(reset)).supervised().run().await
+        self.git(settings.on_every_core()).args(reset).supervised().run().await
     }
 
     /// Writes the files of the index, staged changes included, into an empty folder.
@@ -127,11 +131,16 @@ impl Checkout {
             .await
     }
 
+    /// Deletes the files that are neither tracked nor ignored.
+    pub async fn clean(&self) -> Result<()> {
+        self.git(["clean", "--quiet", "--force", "--force", "-d"]).run().await
+    }
+
     /// The hook that `git worktree add` would run from here. A relative `core.hooksPath` is relative to this checkout.
     pub async fn checkout_hook(&self, settings: &Settings) -> Result<Option<PathBuf>> {
         let hook = match settings.get("core.hookspath") {
             Some(_) => {
-                let path = self.git(["rev-parse", "--git-path", "hooks/post-checkout"]).bytes().await?;
+                let path = self.git_with_hooks(["rev-parse", "--git-path", "hooks/post-checkout"]).bytes().await?;
                 self.path.join(platform::path(path.trim_ascii_end()))
             }
             None => self.common_dir().join("hooks/post-checkout"),

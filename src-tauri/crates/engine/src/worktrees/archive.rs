@@ -125,6 +125,7 @@ impl Held<'_> {
     pub async fn tear_down(&mut self) -> ApiResult<()> {
         self.engine.worktrees.leaving.announce(self.id());
         let record = &self.stored.record;
+        self.engine.close_terminals_in(&record.path).await;
         match self.engine.project_command(&record.repo_root, Script::Teardown).await? {
             ProjectCommand::Trusted(command) => {
                 let ran = self

@@ -208,7 +208,9 @@ impl Held<'_> {
         }
         fail_point("create.filled");
         self.furnish().await;
-        if let Some(hook) = source.checkout_hook(&settings).await?
+        // An agent can edit the hooks in its own worktree.
+        let users_own = if source.path.starts_with(&aside.worktree_dir) { &self.repository } else { source };
+        if let Some(hook) = users_own.checkout_hook(&settings).await?
             && let Err(error) = checkout.run_checkout_hook(&hook, commit).await
         {
             self.tell(Variant::Warning, "The post-checkout hook failed", error.to_string()).await;

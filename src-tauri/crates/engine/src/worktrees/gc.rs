@@ -163,7 +163,8 @@ impl Held<'_> {
 
     async fn review_live(&mut self, collected: &mut Collected) -> ApiResult<()> {
         let unused_since = clock() - if self.stored.for_checks { PRUNE_AFTER } else { ARCHIVE_AFTER };
-        if self.stored.used_at > unused_since || self.ensure_removable().await.is_err() {
+        let has_terminal = self.engine.has_terminal_in(&self.stored.record.path);
+        if self.stored.used_at > unused_since || has_terminal || self.ensure_removable().await.is_err() {
             return Ok(());
         }
         // Someone may be working there by hand.

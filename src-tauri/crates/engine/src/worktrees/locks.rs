@@ -9,6 +9,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Lock {
     Gc,
+    RunBranch(PathBuf),
     /// A repository's git folder, and a target branch.
     MergeQueue(PathBuf, String),
     MergeWorktree(PathBuf),

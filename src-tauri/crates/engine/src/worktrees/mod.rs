@@ -13,6 +13,7 @@ mod place;
 mod purge;
 mod repair;
 mod restore;
+mod run_branch;
 mod scripts;
 mod setup;
 mod spares;

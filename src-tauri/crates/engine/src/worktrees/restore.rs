@@ -1,7 +1,7 @@
 use coppice_api::notices::Variant;
 use coppice_api::worktrees::Worktree;
 use coppice_api::{ApiError, ApiResult, Code, WorktreeId};
-use coppice_git::names::{self, Branches};
+use coppice_git::names::Branches;
 use coppice_git::{Start, folders};
 use coppice_store::worktrees::{Setup, Stage};
 
@@ -96,9 +96,7 @@ impl Held<'_> {
             Err(_) => {
                 let known = repository.has_commit(&record.base_ref).await?;
                 let commit = repository.base(known.then(|| record.base_ref.clone())).await?.commit;
-                let branches = Branches::new(repository.branches().await?);
-                let mut candidates = names::numbered(branches.for_worktree(&record.name));
-                record.branch = candidates.find(|branch| branches.is_free(branch)).unwrap_or_default();
+                record.branch = Branches::new(repository.branches().await?).first_free(&record.name);
                 (Start::NewBranch { name: record.branch.clone(), commit: commit.clone() }, commit)
             }
         };

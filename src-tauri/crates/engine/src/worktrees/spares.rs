@@ -15,8 +15,8 @@ use crate::Engine;
 const MOST_SPARES: usize = 3;
 const KEPT_FOR: Millis = 3 * DAY;
 const LEAST_FREE_BYTES: u64 = 1 << 30;
-/// Lets the session that has just got its worktree start first.
-const BUILD_DELAY: Duration = Duration::from_millis(300);
+/// Lets the answer go out, and the agent be launched, first.
+const BUILD_DELAY: Duration = Duration::from_millis(100);
 
 pub(super) struct Reserved {
     spare: Spare,

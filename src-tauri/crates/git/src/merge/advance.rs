@@ -13,7 +13,7 @@ impl Merger<'_> {
         let moved = match self.clear_checkout(branch, from, to).await? {
             Some(checkout) => {
                 let git = if checkout.git_dir == checkout.path.join(".git") {
-                    checkout.git_as_typed().args(&self.identity)
+                    checkout.git_as_typed().args(self.options())
                 } else {
                     self.git(&checkout)
                 };

@@ -1,12 +1,13 @@
 //! Merges are computed as objects alone, so a conflict touches no checkout.
 
 mod advance;
+mod catch_up;
 mod outstanding;
 
 use coppice_api::worktrees::MergeStrategy;
 use coppice_process::Command;
 
-use crate::command::{Run, fields, refusal};
+use crate::command::{NO_HOOKS, Run, fields, refusal};
 use crate::{Checkout, Error, Repository};
 
 /// Why a merge went no further.
@@ -44,6 +45,7 @@ pub struct Merger<'a> {
     repository: &'a Repository,
     identity: Vec<&'static str>,
     sign: bool,
+    attended: bool,
 }
 
 impl<'a> Merger<'a> {
@@ -51,7 +53,17 @@ impl<'a> Merger<'a> {
         let signs = repository.git(["config", "--type=bool", "--default=false", "commit.gpgsign"]).line();
         let (known, signs) = tokio::join!(repository.git(["var", "GIT_COMMITTER_IDENT"]).run(), signs);
         let unknown = vec!["-c", "user.name=Coppice", "-c", "user.email=coppice@localhost"];
-        Ok(Self { repository, identity: if known.is_ok() { Vec::new() } else { unknown }, sign: signs? == "true" })
+        Ok(Self {
+            repository,
+            identity: if known.is_ok() { Vec::new() } else { unknown },
+            sign: signs? == "true",
+            attended: true,
+        })
+    }
+
+    /// For a merge that nobody watches. No hook runs, since even the user's own follow files that an agent can edit.
+    pub fn unattended(self) -> Self {
+        Self { attended: false, ..self }
     }
 
     /// The commit that the target would advance to, which is the target itself if there is nothing to merge.
@@ -153,7 +165,11 @@ impl<'a> Merger<'a> {
     }
 
     fn git(&self, checkout: &Checkout) -> Command {
-        checkout.git(&self.identity)
+        checkout.git_with_hooks(self.options())
+    }
+
+    fn options(&self) -> impl Iterator<Item = &'static str> {
+        self.identity.iter().copied().chain(NO_HOOKS.into_iter().filter(|_| !self.attended))
     }
 
     async fn tree_of(&self, commit: &str) -> crate::Result<String> {

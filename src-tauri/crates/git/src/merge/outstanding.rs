@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use coppice_api::worktrees::{FileChange, MergeFile};
 
+use super::catch_up::has_markers;
 use super::{Merger, Result, Stop};
 use crate::command::{Run, fields};
 use crate::status::Change;
@@ -16,14 +17,18 @@ const COMMIT_LIMIT: Duration = Duration::from_secs(30 * 60);
 impl Merger<'_> {
     /// Commits the worktree's work, with the user's hooks. If they refuse, the index is as it was.
     pub async fn commit_outstanding(&self, worktree: &Checkout, message: &str) -> Result<()> {
-        let ((changes, included), unfinished) = tokio::try_join!(self.outstanding(worktree), worktree.unfinished())?;
-        let paths =
-            |wrong: fn(&Change) -> bool| changes.iter().filter(move |change| wrong(change)).map(|change| &change.path);
-        refuse(paths(Change::is_unmerged), "The worktree has unresolved conflicts. Resolve and stage them first.")?;
-        refuse(
-            paths(|change| platform::names_folder(&change.path)),
-            "The worktree holds another repository. Ignore it, or add it as a submodule.",
-        )?;
+        let (changes, unfinished) = tokio::try_join!(self.outstanding(worktree), worktree.unfinished())?;
+        let unmerged = changes.iter().filter(|change| change.is_unmerged()).map(|change| &change.path);
+        if self.attended {
+            refuse(unmerged, "The worktree has unresolved conflicts. Resolve and stage them first.")?;
+        } else {
+            refuse(
+                unmerged.filter(|file| has_markers(&worktree.path.join(file))),
+                "Files still have conflict markers.",
+            )?;
+        }
+        let repositories = changes.iter().map(|change| &change.path).filter(|path| platform::names_folder(path));
+        refuse(repositories, "The worktree holds another repository. Ignore it, or add it as a submodule.")?;
         refuse(&edited_submodules(worktree).await?, "A submodule has uncommitted edits. Commit them there first.")?;
         match unfinished {
             None if changes.is_empty() => return Ok(()),
@@ -37,14 +42,13 @@ impl Merger<'_> {
         let scratch = tempfile::tempdir_in(&worktree.git_dir).map_err(Error::from)?;
         let earlier_index = scratch.path().join("index");
         copy_index(&worktree.index(), &earlier_index).map_err(Error::from)?;
-        let left_out = included.iter().flat_map(|file| [b"\0:(exclude,literal)", platform::bytes(file)].concat());
-        let pathspecs: Vec<u8> = b".".iter().copied().chain(left_out).collect();
-        worktree
-            .git(["add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"])
-            .stdin(pathspecs)
-            .run()
-            .await?;
-        if unfinished.is_none() && worktree.git(["diff-index", "--cached", "--quiet", "HEAD", "--"]).holds().await? {
+        stage(worktree, &changes).await?;
+        if unfinished.is_none()
+            && worktree
+                .git(["diff-index", "--cached", "--quiet", "--ignore-submodules=dirty", "HEAD", "--"])
+                .holds()
+                .await?
+        {
             return Ok(());
         }
         let commit = self.git(worktree).args(["commit", "--quiet", "--file=-"]).stdin(message);
@@ -57,15 +61,12 @@ impl Merger<'_> {
         }
     }
 
-    /// The changes to commit, and the files that are left out though the worktree does not ignore them: copies of
-    /// the user's own untracked files, which may hold secrets.
-    async fn outstanding(&self, worktree: &Checkout) -> crate::Result<(Vec<Change>, Vec<PathBuf>)> {
+    /// Copies of the user's own untracked files may hold secrets, so they are left out even where nothing ignores them.
+    async fn outstanding(&self, worktree: &Checkout) -> crate::Result<Vec<Change>> {
         let (mut changes, included) = tokio::try_join!(worktree.changes(), self.repository.included())?;
         let included: HashSet<PathBuf> = included.into_iter().collect();
-        changes.retain(|change| !change.is_ignored());
-        let copies = changes.extract_if(.., |change| change.is_untracked() && included.contains(&change.path));
-        let copies = copies.map(|change| change.path).collect();
-        Ok((changes, copies))
+        changes.retain(|change| !(change.is_ignored() || change.is_untracked() && included.contains(&change.path)));
+        Ok(changes)
     }
 
     /// The files that the worktree has changed since it parted from `target`.
@@ -77,7 +78,7 @@ impl Merger<'_> {
     ) -> crate::Result<Vec<MergeFile>> {
         let base = worktree.git(["merge-base", "HEAD", target]).args(taken).line().await?;
         let committed = worktree.git(["diff-tree", "-r", "-z", "--name-status", &base, "HEAD", "--"]).bytes();
-        let (committed, (changes, _)) = tokio::try_join!(committed, self.outstanding(worktree))?;
+        let (committed, changes) = tokio::try_join!(committed, self.outstanding(worktree))?;
         let committed: Vec<&[u8]> = fields(&committed).collect();
         let mut files = BTreeMap::new();
         for pair in committed.chunks_exact(2) {
@@ -106,6 +107,19 @@ fn change_of(code: &[u8]) -> FileChange {
         code if code.contains(&b'A') || code.contains(&b'?') => FileChange::Added,
         _ => FileChange::Modified,
     }
+}
+
+/// Unlike `git add`, this runs no git inside a submodule, whose config an agent can replace.
+async fn stage(worktree: &Checkout, changes: &[Change]) -> crate::Result<()> {
+    let unstaged = changes.iter().filter(|change| change.code[1] != b' ');
+    let (deleted, rest): (Vec<_>, Vec<_>) =
+        unstaged.partition(|change| change.code[1] == b'D' && !change.is_unmerged());
+    for (changes, options) in [(deleted, &["--force-remove"][..]), (rest, &["--add", "--remove", "--replace"])] {
+        let paths: Vec<u8> =
+            changes.iter().flat_map(|change| [platform::bytes(&change.path), b"\0"].concat()).collect();
+        worktree.git(["update-index"]).args(options).args(["-z", "--stdin"]).stdin(paths).run().await?;
+    }
+    Ok(())
 }
 
 async fn edited_submodules(worktree: &Checkout) -> crate::Result<Vec<PathBuf>> {

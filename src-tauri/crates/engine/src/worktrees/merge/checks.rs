@@ -33,9 +33,11 @@ impl Job<'_> {
         let _alone = self.engine.worktrees.locks.take(Lock::MergeWorktree(self.stored.common_dir.clone())).await;
         self.announce(MergeStage::SettingUp);
         let mut held = self.merge_worktree_at(commit).await?;
-        self.set_up(&mut held, commit).await?;
+        // Until the check has been cleared up after, so that one which is cut off leaves nothing for the next.
+        let earlier = std::mem::replace(&mut held.stored.setup, Setup::Due);
         held.mark_used();
         held.save_unsynced().await?;
+        let setup = self.set_up(&held, earlier, commit).await?;
 
         self.announce(MergeStage::Checking);
         let checkout = held.checkout();
@@ -45,6 +47,8 @@ impl Job<'_> {
         for file in checkout.untracked().await?.iter().filter(|file| !before.contains(*file)) {
             folders::delete(&checkout.path.join(file))?;
         }
+        held.stored.setup = setup;
+        held.save_unsynced().await?;
         ran
     }
 
@@ -54,6 +58,9 @@ impl Job<'_> {
         if let Some(stored) = project.iter().find(|stored| stored.for_checks) {
             let mut held = self.engine.hold(&stored.record.id).await?;
             if held.problem().is_none() && held.checkout().switch_to(commit).await.is_ok() {
+                if !held.stored.setup.is_done() {
+                    held.checkout().clean().await?;
+                }
                 held.repository.remove_included(&held.checkout()).await?;
                 held.furnish().await;
                 return Ok(held);
@@ -68,25 +75,22 @@ impl Job<'_> {
         self.engine.create_for_checks(location, folder.join(NAME), commit).await
     }
 
-    async fn set_up(&self, held: &mut Held<'_>, commit: &str) -> Result<(), Halt> {
+    async fn set_up(&self, held: &Held<'_>, earlier: Setup, commit: &str) -> Result<Setup, Halt> {
         let ProjectCommand::Trusted(setup) =
             self.engine.project_command(&self.stored.record.repo_root, Script::Setup).await?
         else {
-            return Ok(());
+            return Ok(Setup::Done { command: None, commit: None });
         };
-        let current = match &held.stored.setup {
+        let current = match &earlier {
             Setup::Done { command: Some(command), commit: Some(then) } if *command == setup => {
                 self.repository.agree_on(then, commit, &DEPENDENCY_LISTS).await.unwrap_or(false)
             }
             _ => false,
         };
         if !current {
-            held.stored.setup = Setup::Due;
-            held.save_unsynced().await?;
             self.run_script(held, Script::Setup, &setup).await?;
         }
-        held.stored.setup = Setup::Done { command: Some(setup), commit: Some(commit.to_owned()) };
-        Ok(())
+        Ok(Setup::Done { command: Some(setup), commit: Some(commit.to_owned()) })
     }
 
     async fn run_script(&self, held: &Held<'_>, name: Script, script: &str) -> Result<(), Halt> {

@@ -3,6 +3,7 @@ use coppice_api::{ApiError, ApiResult, Code, now};
 use coppice_git::Repository;
 use coppice_git::merge::{Merger, Request, Stop};
 use coppice_store::worktrees::{Merge, StoredWorktree};
+use tokio_util::sync::CancellationToken;
 
 use super::Halt;
 use crate::Engine;
@@ -19,12 +20,15 @@ pub(super) struct Job<'a> {
     pub stored: StoredWorktree,
     pub repository: Repository,
     pub into: String,
+    /// Set when nobody watches, and cancelled when the merge is no longer wanted.
+    pub unattended: Option<CancellationToken>,
 }
 
 impl Job<'_> {
     pub async fn run(&mut self, params: &WorktreesMerge, check: Option<&str>) -> Result<String, Halt> {
         let repository = self.repository.clone();
         let merger = Merger::new(&repository).await?;
+        let merger = if self.unattended.is_some() { merger.unattended() } else { merger };
         self.announce(MergeStage::Committing);
         let held = self.engine.hold_listed(&params.id).await?;
         held.problem().map_or(Ok(()), |problem| Err(problem.into_error(Code::InvalidState)))?;
@@ -32,7 +36,12 @@ impl Job<'_> {
             Some(message) => message,
             None => held.title().await?,
         };
-        merger.commit_outstanding(&held.checkout(), &title).await?;
+        match merger.commit_outstanding(&held.checkout(), &title).await {
+            Err(Stop::Blocked { reason, files }) if self.unattended.is_some() => {
+                return Err(Halt::Unfit { reason, files });
+            }
+            committed => committed?,
+        }
         let source = held.checkout().head().await?;
         self.stored = held.stored;
         drop(held.guard);
@@ -72,11 +81,17 @@ impl Job<'_> {
             _ => format!("Merge branch '{branch}' into {into}"),
         };
         let commit = merger.compute(&Request { strategy, target: &target, source, taken, message: &message }).await?;
+        // A task is done only when its check passes, even if it changed nothing.
+        let check = check.filter(|_| commit != previous || self.unattended.is_some());
+        let checking = async {
+            match check {
+                Some(check) => self.check(&commit, check).await,
+                None => Ok(()),
+            }
+        };
+        self.unless_given_up(checking).await??;
         if commit == previous {
             return Ok(commit);
-        }
-        if let Some(check) = check {
-            self.check(&commit, check).await?;
         }
         self.announce(MergeStage::Advancing);
         let merged = Merged { into: into.clone(), previous: previous.clone(), commit: commit.clone(), at: now() };

@@ -3,11 +3,13 @@
 mod checks;
 mod job;
 mod target;
+mod unattended;
 mod undo;
 
 use coppice_api::worktrees::{MergeOutcome, MergePreview, MergeStage, MergeStatus, WorktreeEvent, WorktreesMerge};
 use coppice_api::{ApiError, ApiResult, Code, WorktreeId};
 use coppice_git::merge::{Merger, Stop};
+use tokio_util::sync::CancellationToken;
 
 use self::job::Job;
 use super::locks::Lock;
@@ -18,6 +20,11 @@ use crate::Engine;
 enum Halt {
     Stopped(Stop),
     CheckFailed(Ran),
+    /// Something in the worktree that an unattended agent has to mend.
+    Unfit {
+        reason: String,
+        files: Vec<String>,
+    },
     Error(ApiError),
 }
 
@@ -59,7 +66,7 @@ impl Engine {
             )
             .next_step("Name the branch with `into`."));
         }
-        Ok(Job { engine: self, stored: held.stored, repository, into })
+        Ok(Job { engine: self, stored: held.stored, repository, into, unattended: None })
     }
 
     pub(super) async fn preview_merge(&self, id: &WorktreeId, into: Option<String>) -> ApiResult<MergePreview> {
@@ -75,11 +82,23 @@ impl Engine {
     }
 
     pub(super) async fn merge_worktree(&self, params: WorktreesMerge) -> ApiResult<MergeOutcome> {
-        let mut job = self.job(&params.id, params.into.clone()).await?;
+        self.queue_merge(params, None).await
+    }
+
+    async fn queue_merge(
+        &self,
+        params: WorktreesMerge,
+        unattended: Option<CancellationToken>,
+    ) -> ApiResult<MergeOutcome> {
+        let mut job = Job { unattended, ..self.job(&params.id, params.into.clone()).await? };
         let check = job.check_command(params.check.clone()).await?;
         job.announce(MergeStage::Queued);
-        let _turn = self.worktrees.locks.take(Lock::MergeQueue(job.stored.common_dir.clone(), job.into.clone())).await;
-        let merged = job.run(&params, check.as_deref()).await;
+        let turn = self.worktrees.locks.take(Lock::MergeQueue(job.stored.common_dir.clone(), job.into.clone()));
+        let turn = job.unless_given_up(turn).await;
+        let merged = match &turn {
+            Ok(_) => job.run(&params, check.as_deref()).await,
+            Err(given_up) => Err(given_up.clone().into()),
+        };
         let outcome = outcome(job.into, merged);
         let ended =
             WorktreeEvent::MergeEnded { id: params.id, status: outcome.as_ref().ok().map(|outcome| outcome.status) };
@@ -113,6 +132,7 @@ fn outcome(into: String, merged: Result<String, Halt>) -> ApiResult<MergeOutcome
         Err(Halt::Stopped(Stop::Conflict { files })) => {
             (MergeStatus::Conflict, format!("The changes conflict with {}.", blank.into), files)
         }
+        Err(Halt::Unfit { reason, files }) => (MergeStatus::Conflict, reason, files),
         Err(Halt::Stopped(Stop::Blocked { reason, files })) => (MergeStatus::Blocked, reason, files),
         Err(Halt::Stopped(Stop::TargetMoved)) => {
             (MergeStatus::Blocked, format!("{} moved meanwhile.", blank.into), vec![])
