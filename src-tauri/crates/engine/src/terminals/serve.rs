@@ -64,6 +64,7 @@ impl Engine {
             });
         }
         open.output.finish();
+        self.terminal_closed(&open.handle).await;
         if stays {
             open.closing.cancelled().await;
         }
