@@ -105,8 +105,15 @@ impl Client {
 
     /// Sends a call without waiting for its answer.
     pub fn begin(&self, method: &str, params: Value) -> Pending<'_> {
+        self.begin_with(method, params, json!({}))
+    }
+
+    /// Like [`Client::begin`], with further fields in the request.
+    pub fn begin_with(&self, method: &str, params: Value, mut request: Value) -> Pending<'_> {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed);
-        let line = format!("{}\n", json!({ "id": id, "authToken": self.token, "method": method, "params": params }));
+        (request["id"], request["authToken"]) = (json!(id), json!(self.token));
+        (request["method"], request["params"]) = (json!(method), params);
+        let line = format!("{request}\n");
         // If the engine has died, the outcome says so.
         let _ = lock(&self.stream).write_all(line.as_bytes());
         Pending { client: self, id, method: method.to_owned() }
@@ -147,6 +154,12 @@ impl Client {
         });
         let Some(event) = found else { panic!("the engine died before {what}") };
         event
+    }
+
+    /// Waits for an event later than the number `seq`.
+    #[track_caller]
+    pub fn wait_past(&self, seq: &Value) {
+        assert!(self.wait("any event", |heard| (heard.seq > seq.as_i64()).then_some(())).is_some(), "the engine died");
     }
 
     /// Every event since the subscription, up to all that is committed now.

@@ -128,7 +128,6 @@ macro_rules! areas {
         #[cfg(test)]
         fn describe(reference: &mut generate::Reference) {
             $(reference.area(stringify!($area)); $area::describe(reference);)+
-            reference.area("orchestration"); orchestration::describe(reference);
         }
     };
 }

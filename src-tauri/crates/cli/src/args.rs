@@ -7,6 +7,8 @@ use coppice_api::approvals::Decision;
 use coppice_api::sessions::PermissionMode;
 use coppice_api::worktrees::MergeStrategy;
 
+use crate::orchestration;
+
 /// Run many coding agents at once, each in its own git worktree
 #[derive(Parser)]
 #[command(name = "coppice", version, after_help = "Name a session by its title, or by the start of its key or title.")]
@@ -14,6 +16,9 @@ pub struct Arguments {
     /// Print the API's result as JSON, and nothing else
     #[arg(long, global = true)]
     pub json: bool,
+    /// Makes an orchestration command safe to repeat: the same id gives the first answer
+    #[arg(long, global = true, value_name = "ID", hide_short_help = true)]
+    pub request_id: Option<String>,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -57,6 +62,25 @@ pub enum Command {
     /// Open, read and close terminals
     #[command(subcommand)]
     Terminal(crate::terminals::Action),
+    /// Run a graph of tasks to one merged, checked branch
+    #[command(subcommand)]
+    Plan(orchestration::args::Plan),
+    /// Add, list, change and dispatch a run's tasks
+    #[command(subcommand)]
+    Task(orchestration::args::Task),
+    /// Start and settle workers, or report as one
+    #[command(subcommand)]
+    Worker(orchestration::args::Worker),
+    /// Send and read mail between you and a run's agents
+    #[command(subcommand)]
+    Mail(orchestration::args::Mail),
+    /// Hold a task for a decision, or make one
+    #[command(subcommand)]
+    Gate(orchestration::args::Gate),
+    /// List the gates, questions, stalled workers and failed tasks that wait for you
+    Inbox,
+    /// Serve Coppice's tools to an agent over MCP, on standard input and output
+    Mcp,
     /// Allow a project's commands and agent settings as they now stand
     Trust {
         /// [default: the current folder]
@@ -89,7 +113,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err: std::error::Error + std::marker::Send + Sync + 'static>
         + Clone

@@ -58,7 +58,7 @@ impl Cli {
         Ok(self.engine.call(ImagesAdd { data: BASE64_STANDARD.encode(bytes) }).await?.id)
     }
 
-    async fn usual_agent(&self, cwd: &Path) -> ApiResult<String> {
+    pub async fn usual_agent(&self, cwd: &Path) -> ApiResult<String> {
         let (projects, agents) = tokio::try_join!(
             self.engine.call(ProjectsList {}),
             self.engine.call(AgentsList { versions: Some(false) })

@@ -1,10 +1,7 @@
 //! Follows one turn: prints it, puts its approvals to the user, and passes on Ctrl-C.
 
-use std::collections::VecDeque;
-use std::future::pending;
 use std::pin::pin;
 
-use coppice_api::approvals::{Approval, ApprovalsList};
 use coppice_api::chat::{AgentWait, ChatAbort, ChatHistory, QueueRemove, TurnStatus, Waited};
 use coppice_api::sessions::Activity;
 use coppice_api::transcript::Item;
@@ -13,9 +10,8 @@ use coppice_client::Events;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::Cli;
-use crate::approvals::{Dialogue, describe, how_to_answer};
+use crate::desk::Desk;
 use crate::output::{self, Format};
-use crate::terminal::Terminal;
 use crate::transcript::{Printer, View};
 
 /// What a shell reports for a program that Ctrl-C has ended.
@@ -32,8 +28,7 @@ pub struct Follower<'a> {
     /// A quick turn can end before the call that began it has answered.
     ended: Vec<(RunId, Waited)>,
     activity: Option<Activity>,
-    terminal: Option<Terminal>,
-    asking: VecDeque<Dialogue>,
+    desk: Desk<'a>,
     interrupt: Signal,
     interrupted: bool,
 }
@@ -56,14 +51,13 @@ impl<'a> Follower<'a> {
             events: cli.engine.subscribe(None).await?,
             printer: Printer::new(cli.engine.clone(), View::Turn),
             interrupt: signal(SignalKind::interrupt()).map_err(ApiError::runtime)?,
-            terminal: Terminal::attached(),
+            desk: Desk::new(cli),
             cli,
             key,
             only_turn: None,
             run_id: None,
             ended: Vec::new(),
             activity: None,
-            asking: VecDeque::new(),
             interrupted: false,
         })
     }
@@ -101,16 +95,10 @@ impl<'a> Follower<'a> {
     }
 
     async fn input(&mut self) -> Input {
-        let typed = async {
-            match self.terminal.as_mut().filter(|_| !self.asking.is_empty()) {
-                Some(terminal) => terminal.line().await,
-                None => pending().await,
-            }
-        };
         tokio::select! {
             biased;
             _ = self.interrupt.recv() => Input::Interrupt,
-            line = typed => Input::Typed(line),
+            line = self.desk.typed() => Input::Typed(line),
             event = self.events.next_event() => Input::Event(event),
         }
     }
@@ -118,7 +106,7 @@ impl<'a> Follower<'a> {
     async fn handle(&mut self, input: Input) -> ApiResult<()> {
         match input {
             Input::Event(event) => self.on_event(event.ok_or_else(engine_gone)?).await,
-            Input::Typed(line) => self.on_typed(line).await,
+            Input::Typed(line) => self.desk.hear(line).await,
             Input::Interrupt => self.on_interrupt().await,
         }
     }
@@ -159,15 +147,11 @@ impl<'a> Follower<'a> {
                 }
                 self.activity = session.activity;
             }
-            Event::ApprovalAsked { approval } if approval.session_key == self.key => self.ask(*approval),
-            Event::ApprovalSettled { id, .. } => {
-                let was_first = self.asking.front().is_some_and(|first| first.approval.id == id);
-                self.asking.retain(|dialogue| dialogue.approval.id != id);
-                if was_first && self.terminal.is_some() {
-                    output::note("no longer waiting");
-                    self.open_first();
-                }
+            Event::ApprovalAsked { approval } if approval.session_key == self.key => {
+                self.printer.end_line();
+                self.desk.ask(*approval);
             }
+            Event::ApprovalSettled { id, .. } => self.desk.settled(&id),
             Event::Reset {} => self.catch_up().await?,
             _ => {}
         }
@@ -200,58 +184,7 @@ impl<'a> Follower<'a> {
     }
 
     pub async fn ask_those_waiting(&mut self) -> ApiResult<()> {
-        for approval in self.cli.engine.call(ApprovalsList {}).await?.approvals {
-            if approval.session_key == self.key {
-                self.ask(approval);
-            }
-        }
-        Ok(())
-    }
-
-    fn ask(&mut self, approval: Approval) {
-        if self.asking.iter().any(|dialogue| dialogue.approval.id == approval.id) {
-            return;
-        }
-        if self.terminal.is_none() {
-            self.tell_how_to_answer(&approval);
-        }
-        self.asking.push_back(Dialogue::new(approval));
-        if self.asking.len() == 1 {
-            self.open_first();
-        }
-    }
-
-    fn tell_how_to_answer(&mut self, approval: &Approval) {
-        self.note(&format!("{}{}", describe(&approval.request), how_to_answer(approval)));
-    }
-
-    fn open_first(&mut self) {
-        if let Some((terminal, dialogue)) = self.terminal.as_mut().zip(self.asking.front()) {
-            self.printer.end_line();
-            output::detail(&describe(&dialogue.approval.request));
-            terminal.ask(&dialogue.prompt());
-        }
-    }
-
-    async fn on_typed(&mut self, line: Option<String>) -> ApiResult<()> {
-        let Some(line) = line else {
-            self.terminal = None;
-            for dialogue in std::mem::take(&mut self.asking) {
-                self.note(&format!("\n{}", how_to_answer(&dialogue.approval)));
-            }
-            return Ok(());
-        };
-        let Some(dialogue) = self.asking.front_mut() else { return Ok(()) };
-        let Some(answer) = dialogue.hear(&line) else {
-            output::prompt(&dialogue.prompt());
-            return Ok(());
-        };
-        self.asking.pop_front();
-        match self.cli.engine.call(answer).await {
-            Err(error) if error.code == Code::NotFound => self.note("It is no longer waiting."),
-            answered => drop(answered?),
-        }
-        self.open_first();
-        Ok(())
+        self.printer.end_line();
+        self.desk.ask_those_waiting(|key| *key == self.key).await
     }
 }

@@ -3,10 +3,13 @@
 mod approvals;
 mod args;
 mod chat;
+mod desk;
 mod follow;
 mod link;
+mod mcp;
 mod names;
 mod open;
+mod orchestration;
 mod output;
 mod serve;
 mod sessions;
@@ -35,7 +38,7 @@ struct Cli {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { json, command } = Arguments::parse();
+    let Arguments { json, request_id, command } = Arguments::parse();
     let format = if json || matches!(command, Command::Call { .. }) { Format::Json } else { Format::Text };
     let outcome = match command {
         Command::Serve { background } => serve::serve(background, format),
@@ -43,7 +46,7 @@ pub fn main() -> ExitCode {
             .enable_all()
             .build()
             .map_err(ApiError::runtime)
-            .and_then(|runtime| runtime.block_on(run(command, format))),
+            .and_then(|runtime| runtime.block_on(run(command, format, request_id))),
     };
     outcome.unwrap_or_else(|error| {
         format.error(&error);
@@ -51,8 +54,8 @@ pub fn main() -> ExitCode {
     })
 }
 
-async fn run(command: Command, format: Format) -> ApiResult<ExitCode> {
-    let cli = async || Ok::<_, ApiError>(Cli { engine: link::connect().await?, format });
+async fn run(command: Command, format: Format, request_id: Option<String>) -> ApiResult<ExitCode> {
+    let cli = async || Ok::<_, ApiError>(Cli { engine: link::connect().await?.with_request_id(request_id), format });
     match command {
         Command::Run(run) => return cli().await?.run(run).await,
         Command::Send(send) => return cli().await?.send(send).await,
@@ -60,6 +63,13 @@ async fn run(command: Command, format: Format) -> ApiResult<ExitCode> {
         Command::Doctor => return cli().await?.doctor().await,
         Command::Worktree(command) => return cli().await?.worktree(command).await,
         Command::Terminal(action) => cli().await?.terminal(action).await?,
+        Command::Plan(command) => return cli().await?.plan(command).await,
+        Command::Worker(command) => return cli().await?.worker(command).await,
+        Command::Task(command) => cli().await?.task(command).await?,
+        Command::Mail(command) => cli().await?.mail(command).await?,
+        Command::Gate(command) => cli().await?.gate(command).await?,
+        Command::Inbox => cli().await?.inbox().await?,
+        Command::Mcp => mcp::serve().await?,
         Command::Ls { archived } => cli().await?.list_sessions(archived).await?,
         Command::Log(log) => cli().await?.log(log).await?,
         Command::Stop { session } => cli().await?.stop(&session).await?,
@@ -109,12 +119,15 @@ fn standard_input() -> ApiResult<String> {
     if io::stdin().is_terminal() {
         output::note("Type the text, and end it with Ctrl-D.");
     }
-    // One byte past what the wire takes, so that endless input is refused and never sent cut short.
-    let limited = io::Read::take(io::stdin(), coppice_api::wire::MAX_LINE_BYTES as u64 + 1);
-    let text = io::read_to_string(limited).map_err(|cause| {
+    read_text(io::stdin()).map_err(|cause| {
         ApiError::new(Code::InvalidParams, format!("Standard input cannot be read: {cause}"))
             .next_step("Give UTF-8 text.")
-    })?;
+    })
+}
+
+fn read_text(source: impl io::Read) -> io::Result<String> {
+    // One byte past what the wire takes, so that endless input is refused and never sent cut short.
+    let text = io::read_to_string(source.take(coppice_api::wire::MAX_LINE_BYTES as u64 + 1))?;
     Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n"))
 }
 

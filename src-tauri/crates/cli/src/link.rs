@@ -15,7 +15,7 @@ const HANDOVER_LIMIT: Duration = Duration::from_secs(20);
 const HANDOVER_PAUSE: Duration = Duration::from_millis(20);
 
 /// The socket and token that an agent's process is given.
-fn session_identity() -> Option<(std::ffi::OsString, String)> {
+pub fn session_identity() -> Option<(std::ffi::OsString, String)> {
     let socket = std::env::var_os(SOCKET_VARIABLE).filter(|socket| !socket.is_empty())?;
     Some((socket, std::env::var(TOKEN_VARIABLE).unwrap_or_default()))
 }

@@ -1,8 +1,9 @@
 //! Finds the session or worktree that a person means.
 
+use coppice_api::orchestration::{Run, RunList};
 use coppice_api::sessions::{Session, SessionsList};
 use coppice_api::worktrees::{Worktree, WorktreesList};
-use coppice_api::{ApiError, ApiResult, Code, SessionKey};
+use coppice_api::{ApiError, ApiResult, Code, GraphId, SessionKey};
 
 use crate::Cli;
 
@@ -61,6 +62,22 @@ impl Cli {
         }
         Err(ApiError::new(Code::NotFound, format!("No {kind} matches \"{name}\"."))
             .next_step(format!("List them with `{command}`.")))
+    }
+
+    /// A whole id is taken as it is, since a session may not list the runs.
+    pub async fn run_named(&self, name: &str) -> ApiResult<GraphId> {
+        if name.starts_with("run_") && name.len() == GraphId::fresh().0.len() {
+            return Ok(GraphId(name.to_owned()));
+        }
+        let (runs, wanted) = (self.engine.call(RunList {}).await?.runs, name.trim().to_lowercase());
+        let starts = |text: &str| !wanted.is_empty() && text.to_lowercase().starts_with(&wanted);
+        let tests: [&dyn Fn(&Run) -> bool; 2] =
+            [&|run| run.title.to_lowercase() == wanted, &|run| starts(run.id.as_str()) || starts(&run.title)];
+        let found = only(best(runs, &tests), name, |run| format!("{}  {}", run.id, run.title))?;
+        found.map(|run| run.id).ok_or_else(|| {
+            ApiError::new(Code::NotFound, format!("No run matches \"{name}\"."))
+                .next_step("List them with `coppice plan ls`.")
+        })
     }
 
     /// By id, name, branch or path, and never by a part of one, since a purge cannot be undone.

@@ -3,13 +3,23 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use coppice_api::{ApiError, Millis, Problem};
+use coppice_api::{ApiError, Code, Millis, Problem};
 use serde::Serialize;
 use tabwriter::TabWriter;
 
 const DIM: Style = Style::new().dimmed();
 const BOLD: Style = Style::new().bold();
 const RED: Style = AnsiColor::Red.on_default().bold();
+const AGENTS_CODES: [Code; 8] = [
+    Code::TaskNotFound,
+    Code::TaskNotStartable,
+    Code::InjectRejected,
+    Code::DependencyCycle,
+    Code::InvalidTransition,
+    Code::RequestMismatch,
+    Code::Forbidden,
+    Code::RuntimeError,
+];
 /// What a shell reports for a program that a closed pipe has ended.
 const BROKEN_PIPE: i32 = 141;
 
@@ -38,7 +48,16 @@ impl Format {
     pub fn error(self, error: &ApiError) {
         match self {
             Self::Json => drop(writeln!(io::stderr(), "{}", serde_json::json!(error))),
-            Self::Text => problem(&error.clone().into()),
+            Self::Text => {
+                problem(&error.clone().into());
+                // An agent that runs these commands chooses its recovery by the code.
+                if AGENTS_CODES.contains(&error.code) {
+                    let facts = error.data.iter().filter(|(name, _)| *name != "nextSteps");
+                    note(&facts.fold(format!("  code: {}", error.code), |line, (name, value)| {
+                        format!("{line}, {name}: {value}")
+                    }));
+                }
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Read};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use coppice_agents::Protocol;
@@ -25,6 +26,26 @@ pub(crate) struct Config {
     /// Absolute, once read through [`Engine::config`].
     pub worktree_dir: PathBuf,
     pub agents: BTreeMap<String, AgentEntry>,
+    pub orchestration: WorkerLimits,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WorkerLimits {
+    pub max_depth: u32,
+    max_workers: Option<NonZeroU32>,
+}
+
+impl Default for WorkerLimits {
+    fn default() -> Self {
+        Self { max_depth: 3, max_workers: None }
+    }
+}
+
+impl WorkerLimits {
+    pub fn max_workers(&self) -> u32 {
+        self.max_workers.map_or_else(crate::machine::workers_that_fit, NonZeroU32::get)
+    }
 }
 
 /// What an entry leaves out, a built-in agent of the same name supplies.
@@ -47,6 +68,7 @@ impl Default for Config {
             notifications: true,
             worktree_dir: "worktrees".into(),
             agents: BTreeMap::new(),
+            orchestration: WorkerLimits::default(),
         }
     }
 }

@@ -11,6 +11,8 @@ mod home;
 mod host;
 mod lifecycle;
 mod logging;
+mod machine;
+mod orchestration;
 mod overview;
 mod permissions;
 mod projects;
@@ -50,6 +52,8 @@ pub struct Parts {
     callers: server::Callers,
     hosts: host::Hosts,
     catalog: agents::Catalog,
+    conductor: orchestration::Conductor,
+    requests: orchestration::requests::UnderWay,
     terminals: terminals::State,
     /// Held while `config.toml` is read, changed and written.
     settings_edit: Mutex<()>,

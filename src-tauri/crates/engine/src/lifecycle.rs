@@ -8,6 +8,7 @@ use std::time::Duration;
 use coppice_api::wire::VERSION;
 use coppice_api::{ApiError, Code};
 use coppice_store::Store;
+use futures_util::future::BoxFuture;
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -15,7 +16,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::home::{Claim, create_private};
 use crate::runners::{Environment, Runners};
-use crate::{Engine, Parts, agents, sessions};
+use crate::{Engine, Parts, agents, orchestration, sessions};
 
 /// How long calls under way get to finish. Those cut off are finished or undone at the next launch.
 const CALL_GRACE: Duration = Duration::from_secs(3);
@@ -73,12 +74,19 @@ pub(crate) fn quitting() -> ApiError {
 }
 
 impl Engine {
-    pub async fn start(options: Options) -> Result<Self, StartError> {
+    /// Boxed, because an `async fn` is compiled in each crate that awaits it, and this one leads to the whole engine.
+    pub fn start(options: Options) -> BoxFuture<'static, Result<Self, StartError>> {
+        Box::pin(Self::take_over(options))
+    }
+
+    async fn take_over(options: Options) -> Result<Self, StartError> {
         let unusable = |cause| StartError::Home { home: options.home.clone(), cause };
         let home = create_private(&options.home).and_then(|()| options.home.canonicalize()).map_err(unusable)?;
         let claim = Claim::take(&home).map_err(unusable)?.ok_or(StartError::AlreadyRunning)?;
         let store = Store::open(&home.join("coppice.db")).map_err(ApiError::from)?;
-        let cut_off = store.write(sessions::recover).await?;
+        let cut_off = store
+            .write(|tx| sessions::recover(tx).and_then(|cut_off| orchestration::recover(tx).map(|()| cut_off)))
+            .await?;
         let listener = claim.listen(&home).map_err(unusable)?;
         let engine = Self(Arc::new(Parts {
             runners: Runners::new(options.environment, &options.supervisor, &agents::installed_programs(&home)),
@@ -90,10 +98,13 @@ impl Engine {
             callers: Default::default(),
             hosts: Default::default(),
             catalog: Default::default(),
+            conductor: Default::default(),
+            requests: Default::default(),
             terminals: Default::default(),
             settings_edit: Mutex::default(),
         }));
         engine.spawn(engine.clone().accept(listener));
+        engine.spawn(engine.clone().conduct());
         let recovering = engine.clone();
         engine.spawn(async move { recovering.recover_worktrees().await });
         for key in cut_off {
@@ -109,10 +120,12 @@ impl Engine {
         self.life.background.spawn(self.life.halted.clone().run_until_cancelled_owned(work));
     }
 
-    pub async fn shutdown(&self) {
-        self.wind_down().await;
-        self.life.closing.cancel();
-        self.stopped().await;
+    pub fn shutdown(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            self.wind_down().await;
+            self.life.closing.cancel();
+            self.stopped().await;
+        })
     }
 
     /// Waits until a shutdown, from any caller, is complete.
@@ -135,7 +148,7 @@ impl Engine {
             background.close();
             tokio::join!(calls.wait(), background.wait());
             // Writes run in order, so once this one is done, so is every earlier one.
-            let _ = self.store.write(|_| Ok(())).await;
+            let _ = self.store.write(orchestration::pause_for_quit).await;
             self.claim.release();
             tracing::info!("the engine has stopped");
         };

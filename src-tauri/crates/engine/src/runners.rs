@@ -25,7 +25,11 @@ pub(crate) struct Runners {
 
 impl Runners {
     pub fn new(environment: Environment, supervisor: &Path, installed_agents: &Path) -> Self {
-        let runner = |source| Runner::new(supervisor.to_owned(), source).with_path_suffix(installed_agents);
+        let runner = |source| {
+            let runner = Runner::new(supervisor.to_owned(), source).with_path_suffix(installed_agents);
+            // So that an agent finds `coppice` even when it is not installed.
+            supervisor.parent().map_or_else(|| runner.clone(), |programs| runner.with_path_suffix(programs))
+        };
         match environment {
             Environment::Inherited => Self { general: runner(EnvSource::Inherited), launch_project: None },
             Environment::Exactly(variables) => {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use coppice_api::{ApiError, Code, ItemId, RunId, SessionKey};
+use coppice_api::{ApiError, Code, DispatchId, GateId, GraphId, ItemId, MailId, RunId, SessionKey, TaskId};
 use rusqlite::ErrorCode;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -13,6 +13,16 @@ pub enum StoreError {
     NoTurn(RunId),
     #[error("Transcript item not found: {0}")]
     NoItem(ItemId),
+    #[error("Run not found: {0}")]
+    NoRun(GraphId),
+    #[error("Task not found: {0}")]
+    NoTask(TaskId),
+    #[error("Dispatch not found: {0}")]
+    NoDispatch(DispatchId),
+    #[error("Mail not found: {0}")]
+    NoMail(MailId),
+    #[error("Gate not found: {0}")]
+    NoGate(GateId),
     #[error("The database was written by a newer version of Coppice.")]
     TooNew,
     #[error("The database, coppice.db in the data directory, is damaged.")]
@@ -58,6 +68,10 @@ impl From<StoreError> for ApiError {
             StoreError::NoSession(_) => (Code::NotFound, "List the sessions with `coppice ls`."),
             StoreError::NoTurn(_) => (Code::NotFound, "Use the runId that chat.send gave."),
             StoreError::NoItem(_) => (Code::NotFound, "Use an id that chat.history gave."),
+            StoreError::NoRun(_) => (Code::NotFound, "List the runs with `coppice plan ls`."),
+            StoreError::NoTask(_) => (Code::TaskNotFound, "List the run's tasks with orchestration.taskList."),
+            StoreError::NoDispatch(_) => (Code::NotFound, "Find a task's latest with orchestration.dispatchShow."),
+            StoreError::NoMail(_) | StoreError::NoGate(_) => (Code::NotFound, "List what waits with `coppice inbox`."),
             StoreError::TooNew => (Code::InvalidState, "Update Coppice."),
             StoreError::Damaged => (
                 Code::InvalidState,
@@ -67,6 +81,7 @@ impl From<StoreError> for ApiError {
                 (Code::RuntimeError, "Check that the data directory is writable and its disk is not full.")
             }
         };
-        Self::new(code, error.to_string()).next_step(next_step)
+        let refusal = Self::new(code, error.to_string()).next_step(next_step);
+        if let StoreError::NoTask(task) = error { refusal.data("taskId", task.0) } else { refusal }
     }
 }

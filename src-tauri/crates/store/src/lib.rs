@@ -9,6 +9,7 @@ mod error;
 mod events;
 mod items;
 mod notices;
+pub mod orchestration;
 mod projects;
 mod sessions;
 mod tabs;
@@ -23,6 +24,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use coppice_api::{ApiError, ApiResult};
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
+use tokio::sync::Semaphore;
 
 pub use error::{Result, StoreError};
 pub use events::Subscription;
@@ -32,9 +34,14 @@ pub use transaction::{Db, Tx};
 pub use turns::{Turn, TurnState};
 use writer::{Durability, Writer};
 
-const MIGRATIONS: &[M] =
-    &[M::up(include_str!("../migrations/01_sessions.sql")), M::up(include_str!("../migrations/02_worktrees.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("../migrations/01_sessions.sql")),
+    M::up(include_str!("../migrations/02_worktrees.sql")),
+    M::up(include_str!("../migrations/03_orchestration.sql")),
+];
 const SPARE_READERS: usize = 2;
+/// Each costs a thread and a connection, and a client may send a thousand calls at once.
+const MOST_READERS: usize = 4;
 
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);
@@ -42,6 +49,7 @@ pub struct Store(Arc<Shared>);
 struct Shared {
     path: PathBuf,
     readers: Mutex<Vec<Connection>>,
+    reading: Semaphore,
     writer: Writer,
 }
 
@@ -53,7 +61,12 @@ impl Store {
         connection.pragma_update(None, "foreign_keys", true)?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
         let writer = Writer::start(connection)?;
-        Ok(Self(Arc::new(Shared { path: path.to_owned(), readers: Mutex::default(), writer })))
+        Ok(Self(Arc::new(Shared {
+            path: path.to_owned(),
+            readers: Mutex::default(),
+            reading: Semaphore::new(MOST_READERS),
+            writer,
+        })))
     }
 
     /// Commits and syncs `change`, or rolls it back if it fails. Writes run in the order of their calls,
@@ -80,6 +93,7 @@ impl Store {
         &self,
         query: impl FnOnce(&Db) -> ApiResult<T> + Send + 'static,
     ) -> ApiResult<T> {
+        let _turn = self.0.reading.acquire().await;
         let shared = self.0.clone();
         tokio::task::spawn_blocking(move || shared.read(query)).await.map_err(ApiError::runtime)?
     }

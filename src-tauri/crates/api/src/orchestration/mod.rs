@@ -85,6 +85,9 @@ methods! {
 pub enum OrchestrationEvent {
     #[serde(rename = "run.changed")]
     RunChanged { run: Run },
+    /// Worth a desktop notification, unless the settings turn those off.
+    #[serde(rename = "run.attention")]
+    RunAttention { run: GraphId, title: String, message: String },
     #[serde(rename = "run.forgotten")]
     RunForgotten { id: GraphId },
     #[serde(rename = "task.changed")]

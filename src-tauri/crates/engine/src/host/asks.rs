@@ -1,14 +1,32 @@
 //! The agent's requests: settled by the policy where it can, and by the user where it cannot.
 
-use coppice_agents::{Answer, Command};
+use coppice_agents::{Agent, Answer, Command};
 use coppice_api::approvals::{Approval, ApprovalOutcome, ApprovalRequest, Decision};
 use coppice_api::sessions::PermissionMode;
 use coppice_api::{ApiError, ApiResult, ApprovalId, Code};
+use tokio::sync::oneshot;
 
 use super::Host;
 use crate::approvals::not_waiting;
 use crate::permissions::{Bounds, Verdict, judge, rule_for};
 use crate::sessions::settle::call_attention;
+
+/// Who waits for the answer.
+pub(super) enum Asker {
+    /// By its own id for the request.
+    Agent(String),
+    /// A call in which the agent has handed Coppice a command.
+    Call(oneshot::Sender<bool>),
+}
+
+impl Asker {
+    fn tell(self, agent: &Agent, answer: Answer) {
+        match self {
+            Self::Agent(request) => agent.send(Command::Answer { request, answer }),
+            Self::Call(allowed) => drop(allowed.send(answer == Answer::Allow)),
+        }
+    }
+}
 
 fn summary(request: &ApprovalRequest) -> String {
     match request {
@@ -39,7 +57,14 @@ fn to_answer(request: &ApprovalRequest, decision: Decision, replies: Option<Vec<
 }
 
 impl Host {
-    pub(super) async fn on_asked(&mut self, request: String, what: ApprovalRequest) -> ApiResult<()> {
+    /// Judges a command as if the agent had asked to run it. The receiver closes if the request is withdrawn.
+    pub async fn ask_to_run(&mut self, command: String, reason: String) -> ApiResult<oneshot::Receiver<bool>> {
+        let (allowed, decision) = oneshot::channel();
+        self.on_asked(Asker::Call(allowed), ApprovalRequest::Command { command, reason: Some(reason) }).await?;
+        Ok(decision)
+    }
+
+    pub(super) async fn on_asked(&mut self, asker: Asker, what: ApprovalRequest) -> ApiResult<()> {
         self.on_output().await?;
         let session = self.stored().await?.session;
         let rules = self.engine.allow_rules(&session.project_root).await?;
@@ -54,7 +79,7 @@ impl Host {
         let verdict = if aborted { Verdict::Deny } else { judge(&what, session.permission_mode, &rules, &bounds) };
         if verdict != Verdict::Ask {
             let answer = if verdict == Verdict::Allow { Answer::Allow } else { Answer::Deny };
-            process.agent.send(Command::Answer { request, answer });
+            asker.tell(&process.agent, answer);
             return Ok(());
         }
         let approval = Approval {
@@ -66,7 +91,7 @@ impl Host {
             outcome: None,
             answers: None,
         };
-        process.asks.insert(approval.id.clone(), request);
+        process.asks.insert(approval.id.clone(), asker);
         let asked = self.engine.store.write_unsynced(move |tx| {
             let (key, summary) = (approval.session_key.clone(), summary(&approval.request));
             tx.add_approval(approval)?;
@@ -77,8 +102,9 @@ impl Host {
     }
 
     pub(super) async fn on_ask_withdrawn(&mut self, request: &str) -> ApiResult<()> {
-        let withdrawn =
-            self.process.as_mut().and_then(|process| process.asks.extract_if(|_, own| own == request).next());
+        let withdrawn = self.process.as_mut().and_then(|process| {
+            process.asks.extract_if(|_, own| matches!(own, Asker::Agent(own) if own == request)).next()
+        });
         let Some((id, _)) = withdrawn else { return Ok(()) };
         let key = self.key.clone();
         let settled = self.engine.store.write_unsynced(move |tx| {
@@ -96,8 +122,8 @@ impl Host {
         replies: Option<Vec<Vec<String>>>,
     ) -> ApiResult<()> {
         let Approval { id, session_key: key, request: what, rule, .. } = approval;
-        let process = self.process.as_mut().ok_or_else(|| not_waiting(&id))?;
-        let request = process.asks.get(&id).ok_or_else(|| not_waiting(&id))?.clone();
+        let process =
+            self.process.as_mut().filter(|process| process.asks.contains_key(&id)).ok_or_else(|| not_waiting(&id))?;
         let answer = to_answer(&what, decision, replies)?;
         let rule = rule.filter(|_| decision == Decision::Always);
         let (outcome, replies) = match &answer {
@@ -121,10 +147,11 @@ impl Host {
             Ok(session)
         });
         let session = settled.await?;
-        process.asks.remove(&id);
         // The mode goes first, since an agent may start on a plan as soon as it is allowed.
         process.follow(&session);
-        process.agent.send(Command::Answer { request, answer });
+        if let Some(asker) = process.asks.remove(&id) {
+            asker.tell(&process.agent, answer);
+        }
         Ok(())
     }
 }

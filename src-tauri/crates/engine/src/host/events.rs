@@ -6,6 +6,7 @@ use coppice_api::sessions::StartStage;
 use coppice_api::{ApiResult, RunId};
 use coppice_store::{NewItem, StoredSession, Turn, TurnState};
 
+use super::asks::Asker;
 use super::turn::{ActiveTurn, Progress, Steered};
 use super::{Host, recap};
 use crate::fail_point;
@@ -44,9 +45,13 @@ impl Host {
             AgentEvent::Accepted(run_id) => self.on_accepted(run_id).await,
             AgentEvent::Rejected(run_id, failure) => self.on_rejected(&run_id, failure).await,
             AgentEvent::TurnBegan => self.on_turn_began().await,
-            AgentEvent::Asked { request, what } => self.on_asked(request, what).await,
+            AgentEvent::Asked { request, what } => self.on_asked(Asker::Agent(request), what).await,
             AgentEvent::AskWithdrawn { request } => self.on_ask_withdrawn(&request).await,
-            AgentEvent::Usage(report) => self.update(move |stored| add_usage(stored, &report)).await.map(drop),
+            AgentEvent::Usage(report) => {
+                self.update(move |stored| add_usage(stored, &report)).await?;
+                self.engine.conductor.wake();
+                Ok(())
+            }
             AgentEvent::Delayed { reason, until } => self.show_delay(reason, until).await,
             AgentEvent::TurnEnded(_) if self.turn.is_none() => Ok(()),
             AgentEvent::TurnEnded(Ok(ending)) => {
@@ -128,6 +133,7 @@ impl Host {
             Ok(())
         });
         running.await?;
+        self.engine.conductor.wake();
         self.complete_start().await
     }
 

@@ -98,7 +98,9 @@ impl Host {
         match self.alarm.take() {
             Some((_, Alarm::ForceStop)) => self.force_abort().await,
             Some((_, Alarm::Idle)) if self.process.as_ref().is_some_and(Process::has_nothing_running) => {
-                self.end_process().await;
+                if !self.is_held().await? {
+                    self.end_process().await;
+                }
                 Ok(())
             }
             _ => Ok(()),
@@ -114,6 +116,12 @@ impl Host {
     async fn stored(&self) -> ApiResult<StoredSession> {
         let key = self.key.clone();
         self.engine.store.read(move |db| Ok(db.stored_session(&key)?)).await
+    }
+
+    /// Whether a live dispatch holds the session.
+    async fn is_held(&self) -> ApiResult<bool> {
+        let key = self.key.clone();
+        self.engine.store.read(move |db| Ok(!db.dispatches_held_by(key.as_str())?.is_empty())).await
     }
 
     /// Changes the session, and passes a new model or permission mode on to its agent.

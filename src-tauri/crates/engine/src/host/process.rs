@@ -11,6 +11,7 @@ use coppice_api::{ApiResult, ApprovalId, Problem};
 use coppice_store::{NewItem, StoredSession};
 
 use super::Host;
+use super::asks::Asker;
 use crate::doctor::how_to_get;
 use crate::home::new_token;
 use crate::projects::AgentTrust;
@@ -28,8 +29,7 @@ pub(super) struct Process {
     pub recap: Option<String>,
     pub can_steer: bool,
     pub background: bool,
-    /// The agent's own id for each approval that waits.
-    pub asks: HashMap<ApprovalId, String>,
+    pub asks: HashMap<ApprovalId, Asker>,
     /// It was started under a trust that has since changed.
     pub stale: bool,
     trusted: bool,

@@ -96,6 +96,23 @@ impl Host {
         Ok(sent)
     }
 
+    /// If the session is idle, sends it the turn that `compose` gives, ahead of its queue and in the same commit.
+    pub async fn offer(
+        &mut self,
+        compose: impl FnOnce(&Tx) -> ApiResult<Option<Turn>> + Send + 'static,
+    ) -> ApiResult<()> {
+        if self.opening(Placing::First) != Opening::NewTurn {
+            return Ok(());
+        }
+        let placed = self.engine.settle(move |tx| {
+            let Some(turn) = compose(tx)? else { return Ok(None) };
+            tx.add_turn(&turn, None)?;
+            place(tx, &turn, Placing::First, Opening::NewTurn)
+        });
+        let leaving = placed.await?;
+        self.take_up(leaving, Opening::NewTurn).await
+    }
+
     /// Sends a queued message as soon as can be.
     pub async fn hurry(&mut self, run_id: RunId) -> ApiResult<()> {
         let opening = self.opening(Placing::Now);

@@ -101,6 +101,7 @@ impl Engine {
     ) -> ApiResult<T> {
         let result = self.store.write(change).await;
         self.hosts.settled.notify_waiters();
+        self.conductor.wake();
         result
     }
 

@@ -9,8 +9,8 @@ use tokio::sync::oneshot;
 
 use super::{ActiveTurn, Host};
 use crate::fail_point;
-use crate::sessions::failed_start;
 use crate::sessions::messages::claim_next;
+use crate::sessions::{Role, failed_start};
 
 pub(crate) struct StartFailure {
     pub stage: StartStage,
@@ -24,6 +24,7 @@ pub(crate) type StartReport = Pin<Box<dyn Future<Output = Result<(), StartFailur
 pub(super) struct Start {
     report: oneshot::Sender<Result<(), StartFailure>>,
     pub stage: StartStage,
+    is_worker: bool,
 }
 
 impl Start {
@@ -37,12 +38,16 @@ impl Host {
     /// `record` stores the session, and gives its first message.
     pub async fn open_start(
         &mut self,
+        role: Role,
         record: impl FnOnce(&Tx) -> ApiResult<Option<Turn>> + Send + 'static,
     ) -> ApiResult<StartReport> {
         self.turn = self.engine.store.write(record).await?.map(ActiveTurn::unsent);
+        if let (Role::Coordinator { briefing }, Some(turn)) = (&role, &mut self.turn) {
+            turn.record.message.insert_str(0, briefing);
+        }
         let (report, outcome) = oneshot::channel();
         let stage = StartStage::SetupStart;
-        self.start = Some(Start { report, stage });
+        self.start = Some(Start { report, stage, is_worker: matches!(role, Role::Worker) });
         Ok(Box::pin(async move {
             outcome.await.unwrap_or_else(|_| Err(StartFailure { stage, code: None, problem: failed_start::cut_off() }))
         }))
@@ -90,11 +95,36 @@ impl Host {
 
     /// Gives `false` if no start is under way.
     pub(super) async fn fail_start(&mut self, problem: &Problem) -> bool {
-        let Some(Start { report, stage }) = self.start.take() else { return false };
+        let Some(Start { report, stage, .. }) = self.start.take() else { return false };
         self.end_process().await;
         (self.turn, self.alarm) = (None, None);
         let _ = report.send(Err(StartFailure { stage, code: None, problem: problem.clone() }));
         true
+    }
+
+    /// A worker gets its preamble only while its dispatch is live. Otherwise this fails the start.
+    pub(super) async fn has_authority(&mut self) -> ApiResult<bool> {
+        if !self.start.as_ref().is_some_and(|start| start.is_worker) {
+            return Ok(true);
+        }
+        self.reach(StartStage::Authority);
+        let ended = Problem::new("The dispatch ended while its worker was starting.", "Start another worker.");
+        Ok(self.is_held().await? || !self.fail_start(&ended).await)
+    }
+
+    /// Fails a start that has taken too long, unless its message may have arrived, in which case it gives `true`.
+    pub async fn expire_start(&mut self, problem: Problem) -> ApiResult<bool> {
+        let in_doubt = self.start_stage() == Some(StartStage::DispatchInput);
+        if !in_doubt {
+            self.fail_start(&problem).await;
+        }
+        Ok(in_doubt)
+    }
+
+    /// Gives `false` for a start that is kept: a worker that may have its preamble is resumed at the next launch.
+    pub(super) async fn cut_off_start(&mut self) -> bool {
+        let kept = self.start.as_ref().is_some_and(|start| start.is_worker && start.stage == StartStage::DispatchInput);
+        !(kept && self.complete_start().await.is_ok()) && self.fail_start(&failed_start::cut_off()).await
     }
 
     /// The user has stopped a session that may be starting. Once its agent has the message, it is theirs to keep.

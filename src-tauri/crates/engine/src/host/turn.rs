@@ -13,7 +13,6 @@ use super::start::Start;
 use super::{Alarm, Host};
 use crate::drafts::read_image;
 use crate::fail_point;
-use crate::sessions::failed_start;
 use crate::sessions::messages::claim_next;
 use crate::sessions::settle::{Outcome, Spared, call_attention, settle};
 
@@ -98,6 +97,9 @@ impl Host {
     }
 
     async fn send(&mut self) -> ApiResult<()> {
+        if !self.has_authority().await? {
+            return Ok(());
+        }
         let Some(turn) = &self.turn else { return Ok(()) };
         let mut message = self.compose(&turn.record).await?;
         self.reach(StartStage::DispatchInput);
@@ -170,8 +172,14 @@ impl Host {
         self.force_abort().await
     }
 
+    /// Frees the agent's process, and leaves its turn to be continued.
+    pub async fn pause(&mut self) -> ApiResult<()> {
+        self.end_process().await;
+        self.end_turn(Outcome::Paused).await
+    }
+
     pub(super) async fn quit(&mut self) {
-        if self.fail_start(&failed_start::cut_off()).await || (self.process.is_none() && self.turn.is_none()) {
+        if self.cut_off_start().await || (self.process.is_none() && self.turn.is_none()) {
             return;
         }
         self.end_process().await;
@@ -207,7 +215,8 @@ impl Host {
         let turn = self.turn.take();
         let (aborted, followed) = turn.as_ref().map_or((false, false), |turn| (turn.aborted, turn.followed));
         let outcome = if aborted && matches!(outcome, Outcome::Failed(..)) { Outcome::Aborted } else { outcome };
-        let goes_on = outcome != Outcome::Interrupted && if aborted { followed } else { outcome == Outcome::Finished };
+        let goes_on = !matches!(outcome, Outcome::Interrupted | Outcome::Paused)
+            && if aborted { followed } else { outcome == Outcome::Finished };
         let alive = self.process.is_some();
         self.steered.retain(|steered| alive && (goes_on || !steered.rejected));
         let spared = Spared {
@@ -225,6 +234,8 @@ impl Host {
         let settled = self.engine.settle(move |tx| {
             settle(tx, &key, &outcome, &spared)?;
             let next = if goes_on && spared.turns.is_empty() { claim_next(tx, &key)? } else { None };
+            // A worker's run speaks for it.
+            let notify = notify && tx.dispatch_of_worker(&key)?.is_none_or(|own| own.record.state.is_none());
             match &outcome {
                 Outcome::Finished if notify && next.is_none() => call_attention(tx, &key, "The agent has finished.")?,
                 Outcome::Failed(problem, _) if notify => call_attention(tx, &key, &problem.message)?,

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use coppice_api::{ApiError, ApiResult, Code, SessionKey};
 use tokio::net::UnixStream;
 
+use crate::orchestration::SESSION_METHODS;
 use crate::{Engine, lock};
 
 /// The running agents, by token.
@@ -29,11 +30,19 @@ pub(crate) struct AgentIdentity {
     token: String,
 }
 
+#[derive(Clone)]
+pub(crate) enum Caller {
+    User,
+    Session(SessionKey),
+}
+
 pub(super) enum Origin {
     InProcess,
     Socket,
-    /// A process that descends from this session's agent.
-    Agent(SessionKey),
+    /// A process that descends from the agent with this token.
+    Agent {
+        token: String,
+    },
     /// The process was gone before its descent could be read.
     Untraceable,
 }
@@ -53,8 +62,8 @@ impl Callers {
         let Some(pid) = peer.pid().filter(|pid| *pid > 1) else { return Origin::Socket };
         let ancestors = coppice_process::ancestors(pid.cast_unsigned());
         let agents = lock(&self.agents);
-        match agents.values().find(|agent| agent.supervisor.get().is_some_and(|pid| ancestors.contains(pid))) {
-            Some(agent) => Origin::Agent(agent.session.clone()),
+        match agents.iter().find(|(_, agent)| agent.supervisor.get().is_some_and(|pid| ancestors.contains(pid))) {
+            Some((token, _)) => Origin::Agent { token: token.clone() },
             None if ancestors.is_empty() && !is_running(pid) => Origin::Untraceable,
             None => Origin::Socket,
         }
@@ -72,22 +81,22 @@ impl Drop for AgentIdentity {
 }
 
 impl Engine {
-    /// Lets the user through. No method so far is open to a session.
-    pub(super) fn authorize(&self, origin: &Origin, token: Option<&str>, method: &str) -> ApiResult<()> {
-        let token = token.unwrap_or_default();
-        let session = match origin {
-            Origin::InProcess => return Ok(()),
-            Origin::Socket if same_secret(token, &self.claim.info.token) => return Ok(()),
-            Origin::Socket => lock(&self.callers.agents).get(token).map(|agent| agent.session.clone()),
-            Origin::Agent(session) => Some(session.clone()),
-            Origin::Untraceable => None,
+    /// An agent is known by a token that dies with its process, so an earlier incarnation is nobody.
+    pub(super) fn authorize(&self, origin: &Origin, token: Option<&str>, method: &str) -> ApiResult<Caller> {
+        let token = match (origin, token.unwrap_or_default()) {
+            (Origin::InProcess, _) => return Ok(Caller::User),
+            (Origin::Socket, token) if same_secret(token, &self.claim.info.token) => return Ok(Caller::User),
+            (Origin::Socket, token) => token,
+            (Origin::Agent { token }, _) => token,
+            (Origin::Untraceable, _) => "",
         };
-        Err(match session {
-            Some(session) => ApiError::new(Code::Forbidden, format!("Session {session} may not call {method}."))
-                .next_step("Ask the user to do it."),
-            None => ApiError::new(Code::Unauthorized, "The token is missing or wrong.")
-                .next_step("Send the token in engine.json as authToken."),
-        })
+        match lock(&self.callers.agents).get(token).map(|agent| agent.session.clone()) {
+            Some(session) if SESSION_METHODS.contains(&method) => Ok(Caller::Session(session)),
+            Some(session) => Err(ApiError::new(Code::Forbidden, format!("Session {session} may not call {method}."))
+                .next_step("Ask the user to do it.")),
+            None => Err(ApiError::new(Code::Unauthorized, "The token is missing or wrong.")
+                .next_step("Send the token in engine.json as authToken.")),
+        }
     }
 }
 

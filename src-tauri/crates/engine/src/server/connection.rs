@@ -13,8 +13,9 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWrite
 use tokio::sync::{Semaphore, mpsc};
 
 use super::streams::{self, Standing};
-use super::{Call, Origin};
+use super::{Call, Caller, Origin};
 use crate::lifecycle::quitting;
+use crate::orchestration::requests::Tag;
 use crate::{Engine, lock};
 
 /// Past this many unanswered calls, a connection is not read until one is answered.
@@ -72,14 +73,16 @@ async fn read_calls(engine: &Engine, reader: impl AsyncRead + Unpin, origin: &Or
         }
         let request = if too_long { Err((Value::Null, line_too_long())) } else { parse(&line) };
         let admitted = request.and_then(|request| match admit(engine, origin, &request) {
-            Ok(()) => Ok(request),
+            Ok(caller) => Ok((request, caller)),
             Err(refusal) => Err((request.id, refusal)),
         });
         match admitted {
             Err((id, refusal)) => reply(&outbox, id, Err(refusal)).await,
-            Ok(request) => {
+            Ok((request, caller)) => {
                 let Ok(slot) = slots.clone().acquire_owned().await else { break };
-                let call = Call { engine: engine.clone(), standing: standing.clone(), follow: Mutex::default() };
+                let tag = Tag::of(&request, &caller);
+                let call =
+                    Call { engine: engine.clone(), caller, tag, standing: standing.clone(), follow: Mutex::default() };
                 let mut answering = Box::pin(answer(call, request, outbox.clone()).map(|()| drop(slot)));
                 // The first poll is here, so that calls reach the store and their session in the order sent.
                 if (&mut answering).now_or_never().is_none() {
@@ -100,8 +103,8 @@ fn parse(line: &[u8]) -> Result<Request, (Value, ApiError)> {
     })
 }
 
-fn admit(engine: &Engine, origin: &Origin, request: &Request) -> ApiResult<()> {
-    engine.authorize(origin, request.auth_token.as_deref(), &request.method)?;
+fn admit(engine: &Engine, origin: &Origin, request: &Request) -> ApiResult<Caller> {
+    let caller = engine.authorize(origin, request.auth_token.as_deref(), &request.method)?;
     if let Some(version) =
         request.orchestration_contract_version.as_ref().filter(|version| **version != CONTRACT_VERSION)
     {
@@ -111,7 +114,7 @@ fn admit(engine: &Engine, origin: &Origin, request: &Request) -> ApiResult<()> {
     if engine.life.quitting.is_cancelled() && request.method != EngineShutdown::NAME {
         return Err(quitting());
     }
-    Ok(())
+    Ok(caller)
 }
 
 /// A call runs to its end even if its client has gone, so that no change is left half made.
@@ -139,7 +142,7 @@ async fn dispatch(call: &Call, request: &Request) -> ApiResult<Box<RawValue>> {
         ApiError::new(Code::UnknownMethod, format!("Unknown method: {}", request.method))
             .next_step("The methods are listed in docs/api-reference.md.")
     })?;
-    let outcome = AssertUnwindSafe(answer).catch_unwind().await;
+    let outcome = AssertUnwindSafe(call.once(answer)).catch_unwind().await;
     outcome.unwrap_or_else(|_| Err(ApiError::runtime(format!("{} panicked; the log says where.", request.method))))
 }
 

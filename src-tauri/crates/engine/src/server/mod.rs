@@ -13,15 +13,19 @@ use tokio::net::UnixListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::Engine;
+use crate::orchestration::requests::Tag;
 use callers::Origin;
-pub(crate) use callers::{AgentIdentity, Callers};
+pub(crate) use callers::{AgentIdentity, Caller, Callers};
 use streams::Standing;
 
 const PIPE_BYTES: usize = 256 << 10;
 
-/// One call by the user. Each method's `Handle` is implemented on it.
+/// One call. Each method's `Handle` is implemented on it.
 pub(crate) struct Call {
     pub engine: Engine,
+    pub caller: Caller,
+    /// Its request id, if it has one.
+    pub tag: Option<Arc<Tag>>,
     standing: Arc<Mutex<Standing>>,
     /// A subscription that starts once the answer has been sent, and what ends it.
     follow: Mutex<Option<(Subscription, CancellationToken)>>,

@@ -7,6 +7,7 @@ use coppice_api::{ApiResult, Handle, SessionKey, now};
 use coppice_store::{StoreError, Tx};
 use futures_util::future::try_join_all;
 
+use crate::orchestration::session_deleted;
 use crate::worktrees::Archived;
 use crate::{Call, Engine, fail_point};
 
@@ -14,6 +15,7 @@ use crate::{Call, Engine, fail_point};
 pub(super) fn mark_deleted(tx: &Tx, keys: &[SessionKey]) -> ApiResult<()> {
     let deleted_at = now();
     for key in keys {
+        session_deleted(tx, key)?;
         tx.close_tab(key)?;
         tx.update_session(key, |stored| stored.session.archived_at = stored.session.archived_at.or(Some(deleted_at)))?;
     }
@@ -26,20 +28,24 @@ fn keys(sessions: &[Session]) -> Vec<SessionKey> {
 
 impl Handle<SessionsDelete> for Call {
     async fn handle(&self, SessionsDelete { key }: SessionsDelete) -> ApiResult<SessionDeleted> {
-        let engine = &self.engine;
-        let family = engine.take_family_away(&key).await?;
+        self.engine.delete_session(&key).await
+    }
+}
+
+impl Engine {
+    pub(crate) async fn delete_session(&self, key: &SessionKey) -> ApiResult<SessionDeleted> {
+        let family = self.take_family_away(key).await?;
         fail_point("delete.recorded");
-        try_join_all(family.iter().map(|member| engine.stop_session(member))).await?;
+        try_join_all(family.iter().map(|member| self.stop_session(member))).await?;
         let mut deleted =
             SessionDeleted { deleted: true, worktree_preserved: None, preserved_reason: None, dropped: None };
         for owner in family {
-            let is_own = owner == key;
-            for stored in engine.store.read(move |db| Ok(db.worktrees_owned_by(&owner)?)).await? {
-                if !stored.is_listed() {
-                    continue;
-                }
-                let Archived { worktree, preserved_reason, dropped } =
-                    engine.archive_worktree(&stored.record.id).await?;
+            let is_own = owner == *key;
+            self.close_terminals_of(&owner).await;
+            let owned = self.store.read(move |db| Ok(db.worktrees_owned_by(&owner)?)).await?;
+            for stored in owned.into_iter().filter(|stored| stored.is_listed()) {
+                self.close_terminals_in(&stored.record.path).await;
+                let Archived { worktree, preserved_reason, dropped } = self.archive_worktree(&stored.record.id).await?;
                 let Worktree { id, branch, path, name, .. } = worktree;
                 match preserved_reason {
                     None if is_own => deleted.dropped = Some(dropped).filter(|dropped| !dropped.is_empty()),
@@ -50,22 +56,20 @@ impl Handle<SessionsDelete> for Call {
                     }
                     Some(reason) => {
                         let notice = Notice::new(Variant::Warning, format!("The worktree {name} was kept"), reason);
-                        engine.store.write_unsynced(move |tx| Ok(tx.post_notice(notice)?)).await?;
+                        self.store.write_unsynced(move |tx| Ok(tx.post_notice(notice)?)).await?;
                     }
                 }
             }
         }
         Ok(deleted)
     }
-}
 
-impl Engine {
     /// Marks a session and its descendants as deleted. One that was still starting may be closed instead.
     async fn take_family_away(&self, key: &SessionKey) -> ApiResult<Vec<SessionKey>> {
         let mut first_try = true;
         loop {
             let root = key.clone();
-            let marked = self.store.write(move |tx| {
+            let marked = self.settle(move |tx| {
                 let family = match tx.session_family(&root) {
                     Err(StoreError::NoSession(_)) if !first_try => Vec::new(),
                     family => family?,

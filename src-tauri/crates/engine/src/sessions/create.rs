@@ -15,11 +15,21 @@ use crate::host::{StartFailure, StartReport};
 use crate::worktrees::{NewWorktree, Place};
 use crate::{Call, Engine, fail_point};
 
+pub(crate) enum Role {
+    Chat,
+    /// The briefing goes to the agent before the first message, which stays the user's own words.
+    Coordinator {
+        briefing: String,
+    },
+    Worker,
+}
+
 /// All that one commit stores before anything is started.
 struct Intent {
     stored: StoredSession,
     first: Option<Turn>,
-    project: Project,
+    /// The choices to offer next time, if they were the user's.
+    project: Option<Project>,
     select: bool,
     draft_id: Option<String>,
 }
@@ -47,7 +57,7 @@ impl Intent {
         if let Some(id) = &self.draft_id {
             tx.remove_draft(id)?;
         }
-        tx.use_project(self.project)?;
+        self.project.map(|project| tx.use_project(project)).transpose()?;
         Ok(self.first)
     }
 }
@@ -64,23 +74,7 @@ fn session_worktree(worktree: &Worktree) -> SessionWorktree {
 
 impl Handle<SessionsCreate> for Call {
     async fn handle(&self, params: SessionsCreate) -> ApiResult<SessionCreated> {
-        let engine = &self.engine;
-        let definition = engine.agent_definition(&params.agent_id)?;
-        let place = engine.locate(&params.cwd).await?;
-        let shared = match params.worktree {
-            Some(false) => engine.worktree_containing(&place.cwd).await?,
-            _ => None,
-        };
-        let (intent, new_worktree) = engine.plan_start(params, &definition, place, shared.as_ref())?;
-        let session = intent.stored.session.clone();
-        let run_id = intent.first.as_ref().map(|turn| turn.run_id.clone());
-        let report = engine.with_host(&session.key, |host| host.open_start(|tx| intent.record(tx)).boxed()).await?;
-        fail_point("start.recorded");
-        let key = session.key.clone();
-        match engine.carry_out_start(session, new_worktree, shared, report).await {
-            Ok((session, worktree)) => Ok(created(session, worktree, run_id)),
-            Err(failure) => Err(engine.close_start(&key, failure).await?),
-        }
+        self.engine.create_session(params, Role::Chat).await
     }
 }
 
@@ -94,6 +88,25 @@ fn created(session: Session, worktree: Option<Worktree>, run_id: Option<RunId>) 
 }
 
 impl Engine {
+    pub(crate) async fn create_session(&self, params: SessionsCreate, role: Role) -> ApiResult<SessionCreated> {
+        let definition = self.agent_definition(&params.agent_id)?;
+        let place = self.locate(&params.cwd).await?;
+        let shared = match params.worktree {
+            Some(false) => self.worktree_containing(&place.cwd).await?,
+            _ => None,
+        };
+        let (mut intent, new_worktree) = self.plan_start(params, &definition, place, shared.as_ref())?;
+        let session = intent.stored.session.clone();
+        let (key, run_id) = (session.key.clone(), intent.first.as_ref().map(|turn| turn.run_id.clone()));
+        intent.project.take_if(|_| matches!(role, Role::Worker));
+        let report = self.with_host(&key, |host| host.open_start(role, |tx| intent.record(tx)).boxed()).await?;
+        fail_point("start.recorded");
+        match self.carry_out_start(session, new_worktree, shared, report).await {
+            Ok((session, worktree)) => Ok(created(session, worktree, run_id)),
+            Err(failure) => Err(self.close_start(&key, failure).await?),
+        }
+    }
+
     fn plan_start(
         &self,
         params: SessionsCreate,
@@ -155,7 +168,13 @@ impl Engine {
             model: params.model,
             permission_mode,
         };
-        let intent = Intent { stored, first, project, select: params.select == Some(true), draft_id: params.draft_id };
+        let intent = Intent {
+            stored,
+            first,
+            project: Some(project),
+            select: params.select == Some(true),
+            draft_id: params.draft_id,
+        };
         Ok((intent, new_worktree))
     }
 

@@ -21,6 +21,8 @@ pub(super) fn close(tx: &Tx, key: &SessionKey, stage: StartStage, problem: Probl
         texts.push(turn.message);
         images.extend(turn.images);
     }
+    // A worker's first message is Coppice's own.
+    texts.drain(..usize::from(tx.dispatch_of_worker(key)?.is_some()).min(texts.len()));
     if let Some(unsent) = tx.draft(key.as_str())? {
         tx.remove_draft(&unsent.id)?;
         texts.push(unsent.text);

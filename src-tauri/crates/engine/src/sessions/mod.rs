@@ -6,11 +6,12 @@ pub(crate) mod failed_start;
 pub(crate) mod messages;
 mod recover;
 pub(crate) mod settle;
-mod title;
+pub(crate) mod title;
 
 use coppice_api::sessions::{Session, Sessions, SessionsList, SessionsMarkRead, SessionsStop, SessionsUpdate};
 use coppice_api::{ApiError, ApiResult, Code, Empty, Handle, SessionKey};
 use coppice_store::{Db, StoredSession};
+pub(crate) use create::Role;
 use futures_util::FutureExt;
 pub(crate) use recover::recover;
 

@@ -6,12 +6,16 @@ use coppice_api::notices::{Notice, NoticeAction, Variant};
 use coppice_api::{ApiResult, Event, Problem, RunId, SessionKey};
 use coppice_store::{NewItem, TurnState, Tx};
 
+use crate::orchestration::put_in_doubt;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Outcome {
     Finished,
     Aborted,
     /// The engine stopped.
     Interrupted,
+    /// Its run was paused.
+    Paused,
     Failed(Problem, NoticeAction),
 }
 
@@ -29,7 +33,7 @@ impl Outcome {
         match self {
             Self::Finished => TurnStatus::Ok,
             Self::Aborted => TurnStatus::Aborted,
-            Self::Interrupted => TurnStatus::Interrupted,
+            Self::Interrupted | Self::Paused => TurnStatus::Interrupted,
             Self::Failed(..) => TurnStatus::Error,
         }
     }
@@ -42,6 +46,7 @@ impl Outcome {
         match self {
             Self::Finished => None,
             Self::Aborted => Some(Notice::new(Variant::Info, "Stopped", "")),
+            Self::Paused => Some(Notice::new(Variant::Info, "Paused", "It goes on when its run is resumed.")),
             Self::Interrupted => Some(
                 Notice::new(Variant::Warning, "Interrupted", "Coppice stopped during this turn.")
                     .offering(NoticeAction::Continue),
@@ -65,6 +70,9 @@ pub(crate) fn settle(tx: &Tx, key: &SessionKey, outcome: &Outcome, spared: &Spar
     ended.retain(|turn| !spared.turns.contains(&turn.run_id));
     for turn in &ended {
         tx.advance_turn(&turn.run_id, TurnState::Ended(outcome.status()), outcome.problem())?;
+        if outcome.status() == TurnStatus::Interrupted {
+            put_in_doubt(tx, &turn.run_id)?;
+        }
     }
     if let Some((turn, notice)) = ended.last().zip(outcome.notice()) {
         tx.add_item(key, NewItem::notice(notice, Some(turn.run_id.clone())))?;
@@ -73,7 +81,7 @@ pub(crate) fn settle(tx: &Tx, key: &SessionKey, outcome: &Outcome, spared: &Spar
         stored.session.activity = None;
         if !ended.is_empty() {
             stored.session.problem = outcome.problem().cloned();
-            stored.session.unread |= *outcome != Outcome::Aborted;
+            stored.session.unread |= !matches!(outcome, Outcome::Aborted | Outcome::Paused);
         }
     })?;
     Ok(())

@@ -7,7 +7,7 @@ pub(super) fn placeholder(agent_name: &str) -> String {
     format!("{agent_name} Chat")
 }
 
-pub(super) fn from_prompt(prompt: &str) -> Option<String> {
+pub(crate) fn from_prompt(prompt: &str) -> Option<String> {
     first_line(prompt, FROM_PROMPT_CHARS)
 }
 
