@@ -2,6 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { builtProgram } from "../../scripts/cargo.mjs";
+import { isRunning } from "../support/processes.mjs";
+import { until } from "./driver.mjs";
 import { AGENT_SAYS, button, choose, launchWithProject, openSession, SELECTED_TAB, send, TOASTS } from "./steps.mjs";
 
 async function launchWithUnsavedWork(t) {
@@ -36,6 +39,25 @@ test("a locked worktree stays, and the toast says where and why", async (t) => {
   await app.waitForText(worktree.path, TOASTS);
   await app.waitForText("lock", TOASTS);
   assert.ok(existsSync(notes));
+});
+
+test("a teardown that failed while no window was open is told at the next launch", async (t) => {
+  const files = { ".coppice/config.toml": 'teardown = "echo database in use; exit 1"\n' };
+  const app = await launchWithProject(t, { files });
+  await app.call("projects.trust", { cwd: app.project });
+  const { key, worktree } = await openSession(app, "Half done");
+  await app.quit();
+  const cli = builtProgram("debug", "coppice");
+  app.run(cli, ["call", "sessions.delete", JSON.stringify({ key })]);
+  const { pid } = JSON.parse(app.run(cli, ["call", "engine.status"]));
+  app.run(cli, ["call", "engine.shutdown"]);
+  await until("the engine to stop", () => !isRunning(pid));
+
+  await app.open();
+  await app.waitForText("database in use", TOASTS);
+  assert.ok(existsSync(worktree.path));
+  await app.click(button("Archive"));
+  await app.waitForText("Worktree left in place");
 });
 
 test("the Archive shows disk use, restores, and purges only after asking", async (t) => {

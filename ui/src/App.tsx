@@ -3,6 +3,8 @@ import { loadAgents } from "./agents/agents";
 import styles from "./App.module.css";
 import { lazy } from "./components/lazy";
 import { Centered, Failed, Guarded, Loading } from "./components/Placeholder";
+import { loadInbox } from "./inbox/waiting";
+import { loadRuns, shownRun } from "./runs/runs";
 import { loadTranscript, SessionView } from "./session/SessionView";
 import { useShortcuts } from "./shortcuts/useShortcuts";
 import { windowShortcuts } from "./shortcuts/windowShortcuts";
@@ -17,6 +19,8 @@ import { QuickPrompt } from "./newSession/QuickPrompt";
 
 const Settings = lazy(() => import("./settings/Settings").then((module) => module.Settings));
 const Archive = lazy(() => import("./archive/Archive").then((module) => module.Archive));
+const Inbox = lazy(() => import("./inbox/Inbox").then((module) => module.Inbox));
+const RunView = lazy(() => import("./runs/RunView").then((module) => module.RunView));
 const TrustDialog = lazy(() => import("./projects/TrustDialog").then((module) => module.TrustDialog));
 const MergeDialog = lazy(() => import("./merge/MergeDialog").then((module) => module.MergeDialog));
 
@@ -29,6 +33,9 @@ export function App({ quick }: { quick: boolean }) {
     if (!connected || !painted.value) return;
     void loadAgents({ versions: false });
     void loadWorktrees();
+    if (quick) return;
+    void loadRuns();
+    void loadInbox();
   }, [connected, painted.value]);
 
   if (problem || !connected) {
@@ -74,6 +81,8 @@ function Workspace() {
 function Content() {
   if (page.value === "settings") return <Settings />;
   if (page.value === "archive") return <Archive />;
+  if (page.value === "inbox") return <Inbox />;
+  if (shownRun.value) return <RunView key={shownRun.value} id={shownRun.value} />;
   const session = selectedSession.value;
   return session ? <SessionView key={session.key} session={session} /> : <NewSession />;
 }

@@ -8,6 +8,7 @@ import { Section } from "../components/Page";
 import { Row, Rows } from "../components/Rows";
 import { draftOf, isBlank } from "../drafts/drafts";
 import { count } from "../format/format";
+import { planRun } from "../runs/plan";
 import { projects } from "../state/store";
 import { discard, failedDrafts, retry, retrying, type FailedDraft } from "./failedStarts";
 import styles from "./NewSession.module.css";
@@ -51,7 +52,13 @@ export function NewSession() {
           )}
         </header>
         {failed && <FailedStartCallout draft={failed} home={HOME} />}
-        <Starter draftId={draftId} rows={4} startLabel={failed ? "Try again" : "Start"} onStart={start} />
+        <Starter
+          draftId={draftId}
+          rows={4}
+          startLabel={failed ? "Try again" : "Start"}
+          onStart={start}
+          onPlan={(request) => startSession(request, draftId, HOME, planRun)}
+        />
         {others.length > 0 && <OtherFailedStarts drafts={others} />}
         {(firstLaunch || needsAgent || failed?.failedStart.stage === "terminal_create") && <AgentList />}
       </div>

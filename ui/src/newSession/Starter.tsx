@@ -1,4 +1,4 @@
-import { ArrowUp, Bot } from "lucide-preact";
+import { ArrowUp, Bot, Workflow } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { agentName, agents } from "../agents/agents";
 import { ModelPicker, ModePicker } from "../agents/Pickers";
@@ -8,6 +8,7 @@ import { Button } from "../components/Button";
 import { Menu } from "../components/Menu";
 import { useLoad } from "../components/useLoad";
 import { focusPrompt, PromptBox } from "../composer/PromptBox";
+import { draftOf } from "../drafts/drafts";
 import { useProjectDetails } from "../projects/useProjectDetails";
 import { projects } from "../state/store";
 import { chosenFolder, resolve, toRequest } from "./choices";
@@ -21,10 +22,11 @@ interface Props {
   rows: number;
   startLabel: string;
   onStart(request: SessionsCreate): Promise<unknown>;
+  onPlan?(request: SessionsCreate): Promise<unknown>;
 }
 
 /** The prompt and its choices, in the main window and in the tray's. */
-export function Starter({ draftId, rows, startLabel, onStart }: Props) {
+export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
   const [starting, setStarting] = useState(false);
   const [tried, setTried] = useState(false);
   const details = useProjectDetails(chosenFolder(picks.value, projects.value));
@@ -41,11 +43,11 @@ export function Starter({ draftId, rows, startLabel, onStart }: Props) {
   // After any choice, typing and Enter work again.
   useEffect(focusPrompt, [picks.value]);
 
-  async function start() {
+  async function start(how: Props["onStart"]) {
     setTried(true);
     if (typeof request === "string" || starting) return;
     setStarting(true);
-    await onStart(request);
+    await how(request);
     setStarting(false);
   }
 
@@ -63,7 +65,13 @@ export function Starter({ draftId, rows, startLabel, onStart }: Props) {
         <PlacePickers choices={choices} details={details.value} />
         {tried && typeof request === "string" && <span role="alert">{request}</span>}
       </div>
-      <PromptBox draftId={draftId} label="Task" placeholder="Describe a task…" rows={rows} onSubmit={start}>
+      <PromptBox
+        draftId={draftId}
+        label="Task"
+        placeholder="Describe a task…"
+        rows={rows}
+        onSubmit={() => start(onStart)}
+      >
         <Menu label="Agent" icon={Bot} value={agentId ? agentName(agentId) : "No agent"} items={agentItems} />
         <ModelPicker
           models={agents.value?.find(({ id }) => id === agentId)?.models ?? []}
@@ -73,7 +81,24 @@ export function Starter({ draftId, rows, startLabel, onStart }: Props) {
         />
         <ModePicker mode={choices.mode} onChoose={(mode) => pick({ mode })} />
         <span class="grow" />
-        <Button look="primary" icon={ArrowUp} title={`${startLabel} (Enter)`} disabled={starting} onClick={start}>
+        {onPlan && (
+          <Button
+            look="quiet"
+            icon={Workflow}
+            title="A coordinator splits this into tasks, which you review before any starts"
+            disabled={starting || !draftOf(draftId).text.trim()}
+            onClick={() => start(onPlan)}
+          >
+            Plan it
+          </Button>
+        )}
+        <Button
+          look="primary"
+          icon={ArrowUp}
+          title={`${startLabel} (Enter)`}
+          disabled={starting}
+          onClick={() => start(onStart)}
+        >
           {starting ? "Starting…" : startLabel}
         </Button>
       </PromptBox>

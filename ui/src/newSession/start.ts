@@ -25,14 +25,21 @@ export function returnToBoxIfClosed(key: SessionKey): () => void {
   return stop;
 }
 
+const createSession = (request: SessionsCreate): Promise<unknown> => call("sessions.create", request);
+
 /** Starts a session with a draft as its first message. If that fails, the prompt is in `failedDraftId`, or else in `home`. */
-export async function startSession(request: SessionsCreate, draftId: string, home: string): Promise<Outcome> {
+export async function startSession(
+  request: SessionsCreate,
+  draftId: string,
+  home: string,
+  create = createSession,
+): Promise<Outcome> {
   const content = takeDraft(draftId);
   const message = isBlank(content) ? {} : { message: content.text, images: content.images };
   try {
     // A save that landed after the start would bring the draft back.
     await orderedCallsSettled();
-    await call("sessions.create", { ...request, ...message, draftId });
+    await create({ ...request, ...message, draftId });
     return { started: true };
   } catch (error) {
     const failedDraftId = asApiError(error).data?.draftId;

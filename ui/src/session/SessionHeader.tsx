@@ -11,6 +11,7 @@ import { isComposing, KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { dialog } from "../state/view";
 import { closeTab } from "../tabs/actions";
+import { TerminalButtons } from "../terminal/SessionTerminals";
 import { worktrees } from "../worktrees/worktrees";
 import { deleteSession, stopSession, updateSession } from "./actions";
 import styles from "./SessionView.module.css";
@@ -42,6 +43,7 @@ export function SessionHeader({ session }: { session: Session }) {
           <Bot />
           {agentName(session.agentId)}
         </span>
+        <TerminalButtons session={session} />
         {worktreeId && (
           <Button small icon={GitMerge} title={`Merge (${KEYS.merge.label})`} onClick={merge}>
             Merge

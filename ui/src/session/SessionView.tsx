@@ -7,6 +7,7 @@ import { lazy } from "../components/lazy";
 import { Composer } from "../composer/Composer";
 import { approvals } from "../state/store";
 import { painted } from "../state/view";
+import { TerminalPanel } from "../terminal/SessionTerminals";
 import { reportFailure } from "../toasts/toasts";
 import { SessionHeader } from "./SessionHeader";
 import styles from "./SessionView.module.css";
@@ -33,6 +34,7 @@ export function SessionView({ session }: { session: Session }) {
         {chat.queue.value.length > 0 && <Queue session={session} chat={chat} />}
         <Composer session={session} chat={chat} />
       </div>
+      <TerminalPanel session={session} />
     </section>
   );
 }

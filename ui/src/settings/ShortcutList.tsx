@@ -17,6 +17,7 @@ const SHORTCUTS = [
   ["Deny", KEYS.deny.label],
   ["Rename session", KEYS.rename.label],
   ["Merge", KEYS.merge.label],
+  ["Terminal", KEYS.terminal.label],
   ["Settings", KEYS.settings.label],
   ["Quit", KEYS.quit.label],
 ];

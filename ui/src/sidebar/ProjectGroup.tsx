@@ -3,6 +3,7 @@ import { Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Session } from "../api/generated";
 import { IconButton } from "../components/Button";
+import { lazy } from "../components/lazy";
 import { StateMark } from "../components/StateMark";
 import { chooseProject } from "../newSession/picks";
 import { deleteSession } from "../session/actions";
@@ -13,7 +14,9 @@ import { openTab } from "../tabs/actions";
 import { shortList, type Group } from "./groups";
 import styles from "./Sidebar.module.css";
 
-export function ProjectGroup({ root, name, sessions }: Group) {
+const RunLinks = lazy(() => import("../runs/RunLinks").then((module) => module.RunLinks));
+
+export function ProjectGroup({ root, name, sessions, runs }: Group) {
   const [showAll, setShowAll] = useState(false);
   const short = shortList(sessions, selectedKey.value);
   function startHere() {
@@ -28,6 +31,7 @@ export function ProjectGroup({ root, name, sessions }: Group) {
         </h2>
         <IconButton small icon={Plus} label={`New session in ${name}`} onClick={startHere} />
       </div>
+      {runs.length > 0 && <RunLinks runs={runs} />}
       {(showAll ? sessions : short).map((session) => (
         <SessionLink key={session.key} session={session} />
       ))}

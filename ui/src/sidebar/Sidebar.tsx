@@ -1,9 +1,11 @@
 import { useComputed } from "@preact/signals";
-import { Archive, Bell, Settings, SquarePen, type LucideIcon } from "lucide-preact";
+import { Archive, Bell, Inbox, Settings, SquarePen, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { StateMark } from "../components/StateMark";
+import { inboxCount } from "../inbox/waiting";
 import { failedDrafts } from "../newSession/failedStarts";
 import { sidebarWidth } from "../preferences/preferences";
+import { loadRuns, runs, runsProblem } from "../runs/runs";
 import { openNextNeedingUser } from "../session/actions";
 import { needsUser } from "../session/attention";
 import { KEYS } from "../shortcuts/keys";
@@ -16,7 +18,7 @@ import { Resizer } from "./Resizer";
 import styles from "./Sidebar.module.css";
 
 export function Sidebar() {
-  const groups = useComputed(() => groupByProject(sessions.value.values(), projects.value)).value;
+  const groups = useComputed(() => groupByProject(sessions.value.values(), projects.value, runs.value.values())).value;
   const needing = [...sessions.value.values()].filter(needsUser).length;
   const pageLink = (name: Page) => ({ current: page.value === name, onClick: () => (page.value = name) });
   return (
@@ -38,8 +40,16 @@ export function Sidebar() {
           {needing > 0 && <kbd>{KEYS.needsYou.label}</kbd>}
           {needing > 0 && <span class={styles.count}>{needing}</span>}
         </Link>
+        <Link icon={Inbox} label="Inbox" {...pageLink("inbox")}>
+          {inboxCount.value > 0 && <span class={styles.count}>{inboxCount.value}</span>}
+        </Link>
       </div>
       <div class={styles.groups}>
+        {runsProblem.value && (
+          <button class={styles.none} title={runsProblem.value.message} onClick={loadRuns}>
+            Could not list the runs. Try again
+          </button>
+        )}
         {groups.map((group) => (
           <ProjectGroup key={group.root} {...group} />
         ))}

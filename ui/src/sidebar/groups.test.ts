@@ -3,9 +3,13 @@ import { groupByProject, shortList } from "./groups";
 
 test("projects are in the order of their names, each with its newest session first", () => {
   const sessions = ["/a/Shop", "/z/blog", "/a/Shop"].map((projectRoot, key) => ({ key, projectRoot, createdAt: key }));
-  const groups = groupByProject(sessions, []).map(({ name, sessions }) => [name, sessions.map(({ key }) => key)]);
+  const groups = groupByProject(sessions, [], [{ projectRoot: "/only-a-run" }]).map(({ name, sessions }) => [
+    name,
+    sessions.map(({ key }) => key),
+  ]);
   expect(groups).toEqual([
     ["blog", [1]],
+    ["only-a-run", []],
     ["Shop", [2, 0]],
   ]);
 });

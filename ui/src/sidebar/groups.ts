@@ -1,4 +1,4 @@
-import type { Project, Session, SessionKey } from "../api/generated";
+import type { Project, Run, Session, SessionKey } from "../api/generated";
 import { folderName } from "../format/format";
 import { isBusy, needsUser } from "../session/attention";
 
@@ -7,22 +7,30 @@ export interface Group {
   name: string;
   /** Newest first. */
   sessions: Session[];
+  runs: Run[];
 }
 
 const USUALLY_LISTED = 8;
 
+const newestFirst = <T extends { createdAt: number }>(records: Iterable<T>) =>
+  [...records].sort((a, b) => a.createdAt - b.createdAt).reverse();
+
 /** In the order of their names, so that a project stays where the user last saw it. */
-export function groupByProject(sessions: Iterable<Session>, projects: readonly Project[]): Group[] {
+export function groupByProject(
+  sessions: Iterable<Session>,
+  projects: readonly Project[],
+  runs: Iterable<Run>,
+): Group[] {
   const groups = new Map<string, Group>();
-  for (const session of [...sessions].sort((a, b) => a.createdAt - b.createdAt).reverse()) {
-    const root = session.projectRoot;
-    let group = groups.get(root);
-    if (!group) {
-      group = { root, name: projects.find((project) => project.root === root)?.name ?? folderName(root), sessions: [] };
-      groups.set(root, group);
+  function groupOf(root: string): Group {
+    if (!groups.has(root)) {
+      const name = projects.find((project) => project.root === root)?.name ?? folderName(root);
+      groups.set(root, { root, name, sessions: [], runs: [] });
     }
-    group.sessions.push(session);
+    return groups.get(root)!;
   }
+  for (const session of newestFirst(sessions)) groupOf(session.projectRoot).sessions.push(session);
+  for (const run of newestFirst(runs)) groupOf(run.projectRoot).runs.push(run);
   // `localeCompare` would load the collation tables at launch.
   const sortKey = ({ name, root }: Group) => `${name.toLowerCase()}\n${root}`;
   return [...groups.values()].sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));

@@ -49,7 +49,7 @@ export function connect(): Promise<void> {
       onEvents(events) {
         batch(() => {
           confirmed.value = events.reduce(applyEvent, confirmed.value);
-          events.forEach(confirm);
+          confirm(events);
           for (const listener of listeners) listener(events);
         });
       },
@@ -61,12 +61,16 @@ export function connect(): Promise<void> {
   });
 }
 
-function confirm(heard: Event) {
-  const rest = stillExpected(expected.value, heard);
-  // The tray or the command line has asked for a session, which no page may cover.
-  const fromOutside = heard.event === "tab.selected" && rest === expected.value;
-  if (fromOutside || heard.event === "window.requested") page.value = undefined;
-  expected.value = rest;
+function confirm(events: Event[]) {
+  // The selection also moves when the engine closes the selected tab, which nobody asked to see.
+  const closesTab = events.some(({ event }) => event === "tab.hidden");
+  for (const heard of events) {
+    const rest = stillExpected(expected.value, heard);
+    // The tray or the command line has asked for a session, which no page may cover.
+    const fromOutside = heard.event === "tab.selected" && rest === expected.value && !closesTab;
+    if (fromOutside || heard.event === "window.requested") page.value = undefined;
+    expected.value = rest;
+  }
 }
 
 /** Shows `events` at once, as if the engine had sent them, and takes them back if `request` fails. */
