@@ -6,7 +6,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { until } from "../support/wait.mjs";
 import { median, medians, time } from "./frame/timing.mjs";
 
-const ROUNDS = 7;
+const ROUNDS = 5;
 const PAUSE_MS = 1200;
 const ADD = "git worktree add";
 

@@ -30,6 +30,20 @@ fn one_that_was_touched_is_not_used() {
 }
 
 #[test]
+fn it_outlasts_the_engine_unless_it_is_touched_meanwhile() {
+    let mut world = World::new();
+    let repo = world.repo(MANY_FILES);
+    let mut tree = world.create(&repo);
+    for (change, serves) in [("", true), ("echo ONE > a.txt", false)] {
+        let spare = world.spare(&tree);
+        world.restart(&[]);
+        world.sh(&spare.files, change);
+        tree = world.create(&repo);
+        assert_eq!((spare.became(&tree), world.sh(&tree.path, "cat a.txt").as_str()), (serves, "one"));
+    }
+}
+
+#[test]
 fn one_made_under_other_settings_is_not_used() {
     assert!(!spare_serves_after("git config core.autocrlf true"));
     assert!(!spare_serves_after("echo '* text eol=crlf' > .gitattributes; git add .; git commit -qm Attributes"));

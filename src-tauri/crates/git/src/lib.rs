@@ -18,6 +18,7 @@ mod spare;
 mod status;
 mod submodules;
 mod threads;
+mod watch;
 mod worktree;
 
 pub use command::{MINIMUM_VERSION, installed_version};
@@ -27,4 +28,5 @@ pub use platform::free_bytes;
 pub use repository::{Checkout, Repository};
 pub use spare::{Seal, Spare};
 pub use threads::blocking;
+pub use watch::Watch;
 pub use worktree::{Settings, Start};

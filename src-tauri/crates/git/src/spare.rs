@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::command::Run;
 use crate::folders::{self, Census};
 use crate::worktree::Settings;
-use crate::{Checkout, Result, blocking, platform};
+use crate::{Checkout, Result, Watch, blocking, platform};
 
 pub struct Spare {
     pub folder: PathBuf,
@@ -24,7 +24,7 @@ pub struct Seal {
 }
 
 impl Spare {
-    pub async fn build(&self, source: &Checkout, commit: &str) -> Result<()> {
+    pub async fn build(&self, source: &Checkout, commit: &str) -> Result<Option<Watch>> {
         let settings = source.settings().await?;
         let recipe = recipe(source, &settings).await;
         let files = folders::make_inside(&self.folder, "files")?;
@@ -35,8 +35,10 @@ impl Spare {
             .cwd(&files)
             .env("GIT_WORK_TREE", &files);
         checkout.supervised().run().await?;
-        let seal = Seal { commit: commit.to_owned(), recipe, census: blocking(move || Census::of(&files)).await? };
-        Ok(fs_err::write(self.seal_file(), serde_json::to_vec(&seal).map_err(std::io::Error::from)?)?)
+        let (watch, census) = blocking(move || Ok((Watch::start(&files), Census::of(&files)?))).await?;
+        let seal = Seal { commit: commit.to_owned(), recipe, census };
+        fs_err::write(self.seal_file(), serde_json::to_vec(&seal).map_err(std::io::Error::from)?)?;
+        Ok(watch)
     }
 
     pub fn built_at(&self) -> Option<SystemTime> {
@@ -44,15 +46,25 @@ impl Spare {
     }
 
     /// Gives the seal if claiming the spare would give just what a fresh checkout of `commit` gives.
-    pub async fn inspect(&self, source: &Checkout, settings: &Settings, commit: &str) -> Option<Seal> {
+    pub async fn inspect(
+        &self,
+        source: &Checkout,
+        settings: &Settings,
+        commit: &str,
+        watch: Option<Watch>,
+    ) -> Option<Seal> {
         let seal: Seal = serde_json::from_slice(&std::fs::read(self.seal_file()).ok()?).ok()?;
         if seal.recipe != recipe(source, settings).await {
             return None;
         }
-        let files = self.folder.join("files");
+        let (files, then) = (self.folder.join("files"), seal.census);
+        let untouched = blocking(move || {
+            Ok(watch.is_some_and(|watch| watch.saw_nothing()) && folders::is_real(&files)
+                || then.is_unchanged(&Census::of(&files)?))
+        });
         let same_attributes = source.agree_on(&seal.commit, commit, &["*.gitattributes", ".lfsconfig"]);
-        let (census, same_attributes) = tokio::try_join!(blocking(move || Census::of(&files)), same_attributes).ok()?;
-        (same_attributes && seal.census.is_unchanged(&census)).then_some(seal)
+        let (untouched, same_attributes) = tokio::try_join!(untouched, same_attributes).ok()?;
+        (untouched && same_attributes).then_some(seal)
     }
 
     /// Gives the files to `worktree`, which has none yet, and brings them to `commit`.

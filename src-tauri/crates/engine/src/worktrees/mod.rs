@@ -18,6 +18,10 @@ mod scripts;
 mod setup;
 mod spares;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
 use tokio::sync::{Notify, OnceCell};
 
 pub(crate) use archive::Archived;
@@ -30,6 +34,8 @@ pub(crate) struct State {
     recovered: OnceCell<()>,
     /// Tells a running `setup` that its worktree is going away.
     leaving: setup::Leaving,
+    /// By folder, on the spares that this engine made.
+    watches: Mutex<HashMap<PathBuf, coppice_git::Watch>>,
     /// Tells gc that its next due time may have changed.
     changed: Notify,
 }

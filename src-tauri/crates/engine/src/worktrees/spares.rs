@@ -10,7 +10,7 @@ use super::aside::Aside;
 use super::gc::DAY;
 use super::held::Held;
 use super::locks::{Guard, Lock};
-use crate::Engine;
+use crate::{Engine, lock};
 
 const MOST_SPARES: usize = 3;
 const KEPT_FOR: Millis = 3 * DAY;
@@ -40,9 +40,10 @@ impl Held<'_> {
         let (locks, folder) = (&self.engine.worktrees.locks, self.spare_folder());
         let claim = locks.try_take(Lock::SpareClaim(folder.clone()))?;
         let guard = locks.take(Lock::Spare(folder.clone())).await;
+        let watch = lock(&self.engine.worktrees.watches).remove(&folder);
         let spare = Spare { folder };
-        let Some(seal) = spare.inspect(source, settings, commit).await else {
-            let _ = self.engine.throw_away(&self.aside(), &spare.folder);
+        let Some(seal) = spare.inspect(source, settings, commit, watch).await else {
+            let _ = self.engine.discard_spare(&self.aside(), &spare);
             return None;
         };
         Some(Reserved { spare, seal, _guards: [claim, guard] })
@@ -64,7 +65,7 @@ impl Engine {
             newest_first.sort_by_cached_key(|spare| -expiry(spare));
             for spare in newest_first.into_iter().skip(MOST_SPARES) {
                 if let Some(_idle) = engine.worktrees.locks.try_take(Lock::Spare(spare.folder.clone())) {
-                    let _ = engine.throw_away(&aside, &spare.folder);
+                    let _ = engine.discard_spare(&aside, &spare);
                 }
             }
             engine.worktrees.changed.notify_one();
@@ -77,13 +78,18 @@ impl Engine {
         if spare.built_at().is_some() || !roomy {
             return Ok(());
         }
-        self.throw_away(aside, &spare.folder)?;
+        self.discard_spare(aside, spare)?;
         aside.make(spare.folder.clone())?;
-        let built = spare.build(source, commit).await;
-        if built.is_err() {
-            self.throw_away(aside, &spare.folder)?;
+        match spare.build(source, commit).await {
+            Ok(watch) => lock(&self.worktrees.watches).extend(watch.map(|watch| (spare.folder.clone(), watch))),
+            Err(error) => return self.discard_spare(aside, spare).and(Err(error.into())),
         }
-        Ok(built?)
+        Ok(())
+    }
+
+    fn discard_spare(&self, aside: &Aside, spare: &Spare) -> ApiResult<()> {
+        lock(&self.worktrees.watches).remove(&spare.folder);
+        self.throw_away(aside, &spare.folder)
     }
 
     /// Throws away the spares that expire by `time`.
@@ -91,7 +97,7 @@ impl Engine {
         for spare in spares(aside) {
             let _guard = self.worktrees.locks.take(Lock::Spare(spare.folder.clone())).await;
             if expiry(&spare) <= time {
-                self.throw_away(aside, &spare.folder)?;
+                self.discard_spare(aside, &spare)?;
             }
         }
         Ok(())
