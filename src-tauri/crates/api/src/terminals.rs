@@ -31,6 +31,8 @@ pub struct Terminal {
     pub title: String,
     /// The agent in the foreground.
     pub agent_id: Option<String>,
+    /// A command is running, rather than a shell waiting at its prompt.
+    pub busy: bool,
     /// It was started with the project's `run` command.
     pub run: bool,
     /// A command that has ended stays listed, with its output, until it is closed. A signal gives 128 and its number.

@@ -1,6 +1,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use coppice_api::sessions::SessionStatus;
 use coppice_api::terminals::{Terminal, TerminalCommand, TerminalCreated, TerminalsCreate};
 use coppice_api::wire::{HOME_VARIABLE, TERMINAL_VARIABLE};
 use coppice_api::{ApiError, ApiResult, Code, Event, Handle, SessionKey, TerminalId, now};
@@ -49,10 +50,15 @@ impl Engine {
 
     async fn ensure_live(&self, key: SessionKey) -> ApiResult<()> {
         let session = self.store.read(move |db| Ok(db.session(&key)?)).await?;
-        session.archived_at.map_or(Ok(()), |_| {
-            Err(ApiError::new(Code::InvalidState, format!("The session \"{}\" has been deleted.", session.title))
-                .next_step("Restore it first."))
-        })
+        let (state, next_step) = if session.archived_at.is_some() {
+            ("has been deleted", "Restore it first.")
+        } else if session.status == SessionStatus::Starting && session.worktree.is_none() {
+            ("is still starting", "Try again once it has its folder.")
+        } else {
+            return Ok(());
+        };
+        let message = format!("The session \"{}\" {state}.", session.title);
+        Err(ApiError::new(Code::InvalidState, message).next_step(next_step))
     }
 
     fn add_terminal(&self, open: &Arc<Open>) -> ApiResult<()> {
@@ -111,10 +117,12 @@ impl Handle<TerminalsCreate> for Call {
                 session_key: params.session_key.or_else(|| worktree?.owner_id.map(SessionKey)),
                 title: program_name(&words).to_owned(),
                 agent_id: None,
+                busy: !is_shell,
                 run,
                 exit_code: None,
                 created_at: now(),
             }),
+            is_shell,
             pty: Arc::downgrade(&pty),
             output: Default::default(),
             keyboard: Default::default(),
@@ -123,7 +131,7 @@ impl Handle<TerminalsCreate> for Call {
             closed: CancellationToken::new(),
         });
         engine.add_terminal(&open)?;
-        engine.spawn(engine.clone().serve_terminal(open, pty, child, is_shell));
+        engine.spawn(engine.clone().serve_terminal(open, pty, child));
         Ok(TerminalCreated { handle })
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct State(Mutex<Vec<Arc<Open>>>);
 struct Open {
     handle: TerminalId,
     record: Mutex<Terminal>,
+    /// It runs the user's shell, and no command.
+    is_shell: bool,
     /// Held only for as long as a use takes, since the last holder hangs up.
     pty: Weak<Pty>,
     output: Output,

@@ -1,4 +1,4 @@
-//! The little that the engine must understand of a terminal's output: the modes it sets, and two of its queries.
+//! The little that the engine must understand of a terminal's output: its modes, its text and two of its queries.
 
 use std::collections::BTreeMap;
 
@@ -18,6 +18,22 @@ pub(super) struct Modes {
 struct Heard {
     switches: BTreeMap<u16, bool>,
     answers: Vec<u8>,
+    awaits_answer: bool,
+}
+
+struct Letters(String);
+
+/// The letters and digits that `output` draws, wherever it draws them.
+pub(super) fn letters_in(output: &[u8]) -> String {
+    let mut letters = Letters(String::new());
+    Parser::new().advance(&mut letters, output);
+    letters.0
+}
+
+impl Perform for Letters {
+    fn print(&mut self, character: char) {
+        self.0.extend(character.is_alphanumeric().then_some(character));
+    }
 }
 
 impl Modes {
@@ -31,6 +47,11 @@ impl Modes {
         self.heard.switches.get(&BRACKETED_PASTE) == Some(&true)
     }
 
+    /// The program has reported that it is asking the user something, as Codex does.
+    pub fn awaits_answer(&self) -> bool {
+        self.heard.awaits_answer
+    }
+
     /// What sets them on a screen that has missed the program's start.
     pub fn restore(&self) -> String {
         self.heard.switches.iter().map(|(mode, on)| format!("\x1b[?{mode}{}", if *on { 'h' } else { 'l' })).collect()
@@ -42,6 +63,8 @@ impl Perform for Heard {
         let mut numbers = params.iter().flatten().copied();
         match (intermediates, action) {
             (b"?", 'h' | 'l') => {
+                // A shell does this before it starts each program, so no report outlasts the one that made it.
+                self.awaits_answer &= action == 'h' || params.iter().all(|mode| mode != [BRACKETED_PASTE]);
                 self.switches
                     .extend(numbers.filter(|mode| REMEMBERED.contains(mode)).map(|mode| (mode, action == 'h')));
             }
@@ -49,6 +72,14 @@ impl Perform for Heard {
             (b"", 'n') if numbers.next() == Some(6) => self.answers.extend(b"\x1b[1;1R"),
             (b"", 'c') => self.answers.extend(b"\x1b[?1;2c"),
             _ => {}
+        }
+    }
+
+    fn osc_dispatch(&mut self, params: &[&[u8]], _: bool) {
+        if let [b"7501", report, ..] = params
+            && let Some(state) = report.strip_prefix(b"state=")
+        {
+            self.awaits_answer = state.starts_with(b"blocked");
         }
     }
 

@@ -8,14 +8,16 @@ use base64::prelude::BASE64_STANDARD;
 use coppice_api::terminals::{SCROLLBACK_BYTES, TerminalOutput};
 use coppice_api::{ApiError, ApiResult, Code};
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
-use super::modes::Modes;
+use super::modes::{Modes, letters_in};
 
 /// The most in one read, and how far a program may get ahead of its screen.
 const PAGE_BYTES: u64 = 64 << 10;
 /// A screen that takes longer than this to ask for more has gone, and holds nothing up.
 const SCREEN_PATIENCE: Duration = Duration::from_secs(2);
+/// Programs give up on a query sooner than that.
+const QUERY_PATIENCE: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
 pub(super) struct Output {
@@ -43,19 +45,34 @@ struct Screen {
 }
 
 impl Output {
-    /// Gives the answers to the program's queries, if no screen is there to give them.
-    pub fn push(&self, bytes: &[u8]) -> Vec<u8> {
+    /// Gives the answers to the program's queries, unless a screen takes them.
+    pub async fn push(&self, bytes: &[u8]) -> Vec<u8> {
         let has_screen = self.screen.receiver_count() > 0
             || self.screen.borrow().is_some_and(|screen| Instant::now() < screen.gone_at);
+        let mut answers = self.keep(bytes);
+        if has_screen {
+            if answers.is_empty() {
+                return answers;
+            }
+            let mut scrollback = self.scrollback.subscribe();
+            let _ = timeout(QUERY_PATIENCE, scrollback.wait_for(|kept| kept.answered == kept.end)).await;
+        }
+        self.scrollback.send_modify(|kept| {
+            if std::mem::replace(&mut kept.answered, kept.end) == kept.end {
+                answers.clear();
+            }
+        });
+        answers
+    }
+
+    /// Gives the answers that `bytes` ask for.
+    pub fn keep(&self, bytes: &[u8]) -> Vec<u8> {
         let mut answers = Vec::new();
         self.scrollback.send_modify(|kept| {
             kept.bytes.drain(..(kept.bytes.len() + bytes.len()).saturating_sub(SCROLLBACK_BYTES));
             kept.bytes.extend(bytes);
             kept.end += bytes.len() as u64;
-            let due = kept.modes.follow(bytes);
-            if !has_screen {
-                (kept.answered, answers) = (kept.end, due);
-            }
+            answers = kept.modes.follow(bytes);
         });
         answers
     }
@@ -89,6 +106,20 @@ impl Output {
         self.scrollback.borrow().modes.brackets_pastes()
     }
 
+    pub fn awaits_answer(&self) -> bool {
+        self.scrollback.borrow().modes.awaits_answer()
+    }
+
+    /// Waits until the letters drawn after `offset` hold one of `signs`.
+    pub async fn shows(&self, offset: u64, signs: &[&str]) {
+        let is_shown = |kept: &Scrollback| {
+            let recent = kept.bytes.range(kept.bytes.len() - (kept.end - offset).min(PAGE_BYTES) as usize..);
+            let letters = letters_in(&recent.copied().collect::<Vec<_>>());
+            signs.iter().any(|sign| letters.contains(sign))
+        };
+        let _ = self.scrollback.subscribe().wait_for(is_shown).await;
+    }
+
     pub async fn asks_for_brackets(&self) {
         let _ = self.scrollback.subscribe().wait_for(|kept| kept.modes.brackets_pastes()).await;
     }
@@ -102,11 +133,17 @@ impl Output {
         if wait {
             self.passes(from).await;
         }
-        let page = self.scrollback.borrow().page(from, is_screen);
-        if is_screen {
-            self.screen.send_replace(Some(Screen { next: page.next, gone_at: Instant::now() + SCREEN_PATIENCE }));
-            self.scrollback.send_modify(|kept| kept.answered = kept.answered.max(page.next));
+        if !is_screen {
+            return Ok(self.scrollback.borrow().page(from, false));
         }
+        // In one step, so that each query is answered by the screen or by the engine, and never by both.
+        let mut taken = None;
+        self.scrollback.send_modify(|kept| {
+            let page = taken.insert(kept.page(from, true));
+            kept.answered = kept.answered.max(page.next);
+        });
+        let page = taken.expect("the change has run");
+        self.screen.send_replace(Some(Screen { next: page.next, gone_at: Instant::now() + SCREEN_PATIENCE }));
         Ok(page)
     }
 }

@@ -19,6 +19,8 @@ const INLINE_FLAGS: [&str; 6] = ["-c", "-ic", "-lc", "-p", "--eval", "--print"];
 pub(super) struct Front {
     pub title: String,
     pub agent_id: Option<String>,
+    /// It is the terminal's first process, as a shell is between commands.
+    pub is_prompt: bool,
 }
 
 fn file_name(word: &str) -> &str {
@@ -73,9 +75,10 @@ impl Engine {
         let mut definitions = self.agent_definitions().unwrap_or_default().into_iter().chain(builtin());
         let agent = definitions
             .find(|definition| job.iter().any(|member| member.has_keyboard && is_agent(definition, &member.words)));
+        let is_prompt = leader.words.len() == 1 && leader.leads_session;
         Ok(Some(match agent {
-            Some(Definition { id, name, .. }) => Front { title: name, agent_id: Some(id) },
-            None => Front { title: program_name(&leader.words).to_owned(), agent_id: None },
+            Some(Definition { id, name, .. }) => Front { title: name, agent_id: Some(id), is_prompt: false },
+            None => Front { title: program_name(&leader.words).to_owned(), agent_id: None, is_prompt },
         }))
     }
 
@@ -89,9 +92,10 @@ impl Engine {
     pub(super) async fn look_in_front(&self, open: &Open) {
         let Some(pty) = open.pty() else { return };
         match self.probe(pty).await {
-            Ok(Some(Front { title, agent_id })) => self.update_terminal(open, |terminal| {
+            Ok(Some(Front { title, agent_id, is_prompt })) => self.update_terminal(open, |terminal| {
                 if !open.ending.is_cancelled() {
                     (terminal.title, terminal.agent_id) = (title, agent_id);
+                    terminal.busy = !(open.is_shell && is_prompt);
                 }
             }),
             Ok(None) => {}

@@ -21,7 +21,7 @@ const SHELL_START: Duration = Duration::from_secs(3);
 async fn collect_output(open: &Open, pty: &Pty) {
     let mut buffer = vec![0; READ_BYTES];
     while let Ok(count @ 1..) = pty.read(&mut buffer).await {
-        let answers = open.output.push(&buffer[..count]);
+        let answers = open.output.push(&buffer[..count]).await;
         if !answers.is_empty() {
             // A program that asks and never reads must not stop its own output.
             let _ = pty.write_now(&answers);
@@ -36,12 +36,12 @@ fn collect_last_output(open: &Open, pty: &Pty) {
     let mut buffer = vec![0; READ_BYTES];
     for _ in 0..LAST_READS {
         let Ok(count @ 1..) = pty.read_now(&mut buffer) else { return };
-        open.output.push(&buffer[..count]);
+        open.output.keep(&buffer[..count]);
     }
 }
 
 impl Engine {
-    pub(super) async fn serve_terminal(self, open: Arc<Open>, pty: Arc<Pty>, mut child: Child, is_shell: bool) {
+    pub(super) async fn serve_terminal(self, open: Arc<Open>, pty: Arc<Pty>, mut child: Child) {
         let _closed = open.closed.drop_guard_ref();
         let started_at = Instant::now();
         tokio::select! {
@@ -57,10 +57,10 @@ impl Engine {
         let exit_code = status.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
         // A shell that fails as it starts has said why, and the user must be able to read it.
         let failed_to_start = exit_code != Some(0) && started_at.elapsed() < SHELL_START;
-        let stays = !open.closing.is_cancelled() && (!is_shell || failed_to_start);
+        let stays = !open.closing.is_cancelled() && (!open.is_shell || failed_to_start);
         if stays {
             self.update_terminal(&open, |terminal| {
-                (terminal.exit_code, terminal.agent_id) = (exit_code.or(Some(1)), None);
+                (terminal.exit_code, terminal.agent_id, terminal.busy) = (exit_code.or(Some(1)), None, false);
             });
         }
         open.output.finish();

@@ -11,6 +11,7 @@ pub struct JobMember {
     pub words: Vec<String>,
     /// Its standard input is the terminal, or is hidden from other processes.
     pub has_keyboard: bool,
+    pub leads_session: bool,
 }
 
 pub(super) fn members(group: u32, terminal: &Path) -> io::Result<Vec<JobMember>> {
@@ -20,8 +21,9 @@ pub(super) fn members(group: u32, terminal: &Path) -> io::Result<Vec<JobMember>>
         let Some(pid) = entry.file_name().to_str().and_then(|name| name.parse().ok()) else { continue };
         // The program's name comes first, in brackets, and may hold any byte.
         let status = read(&entry.path().join("stat"))?;
-        let found = status.rsplit_once(')').and_then(|(_, fields)| fields.split_whitespace().nth(2)?.parse().ok());
-        if found != Some(group) {
+        let fields = status.rsplit_once(')').unwrap_or_default().1.split_whitespace();
+        let mut group_and_session = fields.skip(2).map(|field| field.parse().ok());
+        if group_and_session.next().flatten() != Some(group) {
             continue;
         }
         let words: Vec<_> = read(&entry.path().join("cmdline"))?.split_terminator('\0').map(str::to_owned).collect();
@@ -30,7 +32,12 @@ pub(super) fn members(group: u32, terminal: &Path) -> io::Result<Vec<JobMember>>
                 Ok(input) => input == terminal,
                 Err(cause) => cause.kind() == io::ErrorKind::PermissionDenied,
             };
-            members.push(JobMember { pid, words, has_keyboard });
+            members.push(JobMember {
+                pid,
+                words,
+                has_keyboard,
+                leads_session: group_and_session.next().flatten() == Some(pid),
+            });
         }
     }
     members.sort_by_key(|member| member.pid != group);

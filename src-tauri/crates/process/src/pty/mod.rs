@@ -44,7 +44,9 @@ impl Pty {
         let mut settings = termios::tcgetattr(&device)?;
         settings.input_modes |= InputModes::IUTF8;
         termios::tcsetattr(&device, OptionalActions::Now, &settings)?;
-        Ok(Self { control: Mutex::new(pair.master), stream: AsyncFd::new(stream)?, device: device.into(), path })
+        // SAFETY: an owned descriptor stays open and the same until it is dropped.
+        let stream = unsafe { AsyncFd::register(stream) }?;
+        Ok(Self { control: Mutex::new(pair.master), stream, device: device.into(), path })
     }
 
     /// The child has no pipes: all its streams are the terminal.
