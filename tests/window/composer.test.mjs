@@ -58,6 +58,7 @@ test("Enter sends neither during composition nor while completing a command", as
 test("an attached image reaches the agent, and a file that is no image is refused", async (t) => {
   const app = await launchWithProject(t);
   await openSession(app, "Pictures");
+  await untilIdle(app);
   const fake = join(app.root, "fake.png");
   writeFileSync(fake, "not an image");
   async function attach(path) {

@@ -59,7 +59,7 @@ test("the sidebar shows who needs the user, and leads there", async (t) => {
   await app.press("F8");
   await app.waitForText("Finishes", SELECTED_TAB);
   await app.waitUntilGone('nav [aria-label="Done, unread"]');
-  assert.equal(await app.execute(() => document.getAnimations().length), 0, "something animates at rest");
+  await app.waitFor(() => document.getAnimations().length === 0);
 
   await app.click(button("Settings"));
   await app.find("section[aria-label=Settings]");

@@ -3,6 +3,7 @@ import { loadAgents } from "./agents/agents";
 import styles from "./App.module.css";
 import { lazy } from "./components/lazy";
 import { Centered, Failed, Guarded, Loading } from "./components/Placeholder";
+import { useOnReturn } from "./components/useOnReturn";
 import { loadInbox } from "./inbox/waiting";
 import { loadRuns, shownRun } from "./runs/runs";
 import { loadTranscript, SessionView } from "./session/SessionView";
@@ -37,6 +38,9 @@ export function App({ quick }: { quick: boolean }) {
     void loadRuns();
     void loadInbox();
   }, [connected, painted.value]);
+
+  // An agent may have been installed, or added to the settings.
+  useOnReturn(() => painted.value && loadAgents({ versions: false }));
 
   if (problem || !connected) {
     return (

@@ -37,8 +37,16 @@ export function Archive() {
   async function cleanUp() {
     setCleaning(true);
     await call("worktrees.gc", {}).then(({ removed, orphansDeleted, snapshotsPruned }) => {
-      const done = `Archived ${count(removed.length, "unused worktree")}, cleared ${count(orphansDeleted, "leftover")} and pruned ${count(snapshotsPruned, "snapshot")}.`;
-      showToast({ title: "Cleaned up", variant: "success", lines: [done] });
+      const done = [
+        removed.length && `Archived ${count(removed.length, "unused worktree")}.`,
+        orphansDeleted && `Cleared ${count(orphansDeleted, "leftover")}.`,
+        snapshotsPruned && `Pruned ${count(snapshotsPruned, "snapshot")}.`,
+      ];
+      showToast({
+        title: "Cleaned up",
+        variant: "success",
+        lines: [done.filter(Boolean).join(" ") || "Nothing needed removing."],
+      });
     }, reportFailure("Could not clean up"));
     setCleaning(false);
     usage.reload();

@@ -2,14 +2,13 @@ import { ArrowUp, Bot, Workflow } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { agentName, agents } from "../agents/agents";
 import { ModelPicker, ModePicker } from "../agents/Pickers";
-import { call } from "../api/client";
 import type { SessionsCreate } from "../api/generated";
 import { Button } from "../components/Button";
 import { Menu } from "../components/Menu";
-import { useLoad } from "../components/useLoad";
 import { focusPrompt, PromptBox } from "../composer/PromptBox";
 import { draftOf } from "../drafts/drafts";
 import { useProjectDetails } from "../projects/useProjectDetails";
+import { useSettings } from "../settings/useSettings";
 import { projects } from "../state/store";
 import { chosenFolder, resolve, toRequest } from "./choices";
 import styles from "./NewSession.module.css";
@@ -30,7 +29,7 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
   const [starting, setStarting] = useState(false);
   const [tried, setTried] = useState(false);
   const details = useProjectDetails(chosenFolder(picks.value, projects.value));
-  const settings = useLoad(() => call("settings.get", {}), []).value;
+  const settings = useSettings().value;
   const choices = resolve(picks.value, {
     projects: projects.value,
     agents: agents.value,

@@ -7,13 +7,13 @@ import { choices, Menu } from "../components/Menu";
 import { Page, Section } from "../components/Page";
 import { Failed } from "../components/Placeholder";
 import { Row, Rows } from "../components/Rows";
-import { useLoad } from "../components/useLoad";
 import { count } from "../format/format";
 import { chooseTheme, theme } from "../preferences/preferences";
 import { ProjectSettings } from "../projects/ProjectSettings";
 import { reportFailure } from "../toasts/toasts";
 import styles from "./Settings.module.css";
 import { ShortcutList } from "./ShortcutList";
+import { useSettings } from "./useSettings";
 
 const THEMES = { system: { label: "System" }, light: { label: "Light" }, dark: { label: "Dark" } };
 const IDLE_SECONDS = [60, 300, 600, 1800, 3600];
@@ -21,7 +21,7 @@ const IDLE_SECONDS = [60, 300, 600, 1800, 3600];
 const duration = (seconds: number) => (seconds % 60 ? count(seconds, "second") : count(seconds / 60, "minute"));
 
 export function Settings() {
-  const { value: settings, problem, reload } = useLoad(() => call("settings.get", {}), []);
+  const { value: settings, problem, reload } = useSettings();
   const save = (change: SettingsSet) =>
     call("settings.set", change).then(reload, reportFailure("Could not save the setting"));
   return (
