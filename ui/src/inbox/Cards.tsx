@@ -130,10 +130,10 @@ function Stalled({ attempt }: { attempt: Dispatch }) {
 function FailedTask({ task }: { task: Task }) {
   const actions = (
     <>
-      <Button small look="quiet" onClick={() => showTask(task.run, task.id)}>
+      <Button look="quiet" onClick={() => showTask(task.run, task.id)}>
         Details
       </Button>
-      <Button small icon={RotateCcw} onClick={() => retryTask(task)}>
+      <Button icon={RotateCcw} onClick={() => retryTask(task)}>
         Retry
       </Button>
     </>

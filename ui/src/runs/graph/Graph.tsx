@@ -1,5 +1,5 @@
 import { Maximize, MessageSquare, Minus, Plus } from "lucide-preact";
-import { useLayoutEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { SessionKey } from "../../api/generated";
 import { IconButton } from "../../components/Button";
 import { StateMark } from "../../components/StateMark";
@@ -20,15 +20,12 @@ const ZOOM_STEP = 1.25;
 
 export function Graph({ run, details }: RunProps) {
   const layout = useMemo(() => layOut(details.shape), [details.shape]);
-  const camera = useCamera(layout);
-  const { scale, view } = camera;
   const selected = layout.nodes.get(selectedTask.value ?? "");
+  const camera = useCamera(layout, selected);
+  const { scale, view } = camera;
   const nodes = useMemo(() => nodesIn(layout, view), [layout, view]);
   const links = useMemo(() => linksIn(layout, view)?.join(""), [layout, view]);
   const ownLinks = useMemo(() => selected && linksOf(layout, selected).join(""), [layout, selected]);
-
-  useLayoutEffect(() => camera.reveal(selected ?? layout.rows[0]![layout.rows[0]!.length >> 1]!), []);
-  useLayoutEffect(() => selected && camera.reveal(selected), [selected?.id]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;

@@ -3,14 +3,15 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useViewport, type Box } from "../useViewport";
 import { NODE, topOf, type Layout, type Node } from "./layout";
 
-const SCALE = { least: 0.1, legible: 0.7, most: 1.5 };
+const SCALE = { least: 0.05, legible: 0.7, most: 1.5 };
 const SCROLLBAR = 12;
 const DRAG_FROM = 4;
 const REVEAL_MARGIN = 24;
 
 type Point = Pick<MouseEvent, "clientX" | "clientY">;
 
-export function useCamera(layout: Layout) {
+/** It keeps a newly selected task in view. */
+export function useCamera(layout: Layout, selected?: Node) {
   const scroller = useRef<HTMLDivElement>(null);
   const sheet = useRef<HTMLDivElement>(null);
   const [scale, setScale] = useState(1);
@@ -41,6 +42,11 @@ export function useCamera(layout: Layout) {
     return Math.min(1, (offsetWidth - 1) / layout.width, (offsetHeight - 1) / layout.height);
   }
 
+  function centre({ x, row }: Node) {
+    const element = scroller.current!;
+    element.scrollTo(x * scale - element.clientWidth / 2, topOf(row) * scale - element.clientHeight / 2);
+  }
+
   function reveal({ x, row }: Node) {
     const element = scroller.current!;
     const into = (at: number, start: number, size: number, room: number) =>
@@ -62,9 +68,12 @@ export function useCamera(layout: Layout) {
     const held = anchor.current;
     const now = held && toLayout(held);
     if (now) scroller.current!.scrollBy((held.x - now.x) * scale, (held.y - now.y) * scale);
+    else centre(selected ?? layout.rows[0]![layout.rows[0]!.length >> 1]!);
     anchor.current = null;
     measure();
   }, [scale]);
+
+  useLayoutEffect(() => selected && reveal(selected), [selected?.id]);
 
   function onPointerDown(down: PointerEvent) {
     dragged.current = false;
@@ -109,7 +118,6 @@ export function useCamera(layout: Layout) {
     toLayout,
     zoom,
     fit: () => zoom(fitting() / scale),
-    reveal,
     scrollerProps: {
       ref: scroller,
       onPointerDown,

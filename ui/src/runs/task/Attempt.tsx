@@ -20,20 +20,23 @@ export function Attempt({ run, attempt, number }: { run: Run; attempt: Dispatch;
       <div class="row">
         <StateMark {...standing} />
         <h3 class="truncate grow">{standing.label}</h3>
-        {sessionKey && <ChatButton sessionKey={sessionKey} />}
-        {isLive(attempt) && <EndAttemptMenu attempt={attempt} />}
+        <small>Attempt {number}</small>
       </div>
       <small>
         {agent && `${agentName(agent)} · `}
         {endedAt ? <Elapsed millis={endedAt - createdAt} /> : <Elapsed since={createdAt} />}
         {describeSpent(totalSpent(attempt.spent, usage ? [usage] : [])).map((figure) => ` · ${figure}`)}
       </small>
-      {summary && <p class={shared.text}>{summary}</p>}
+      {summary && !problem?.message.includes(summary) && <p class={shared.text}>{summary}</p>}
       {problem && (
         <p class={shared.text} data-tone={attempt.status === "failed" ? "error" : "warning"}>
-          <CodeSpans text={[problem.message, ...problem.nextSteps].join("\n")} />
+          <CodeSpans text={[problem.message, ...(isLive(attempt) ? problem.nextSteps : [])].join("\n")} />
         </p>
       )}
+      <div class={styles.actions}>
+        {sessionKey && <ChatButton sessionKey={sessionKey} />}
+        {isLive(attempt) && <EndAttemptMenu attempt={attempt} />}
+      </div>
     </article>
   );
 }

@@ -16,7 +16,7 @@ export function ChatButton({ sessionKey }: { sessionKey: SessionKey }) {
   const open = useAction(() => openChat(sessionKey));
   const title = sessions.value.has(sessionKey) ? undefined : "Restores the session from the Archive";
   return (
-    <Button small icon={MessageSquare} title={title} disabled={open.running} onClick={open.run}>
+    <Button icon={MessageSquare} title={title} disabled={open.running} onClick={open.run}>
       {open.running ? "Restoring…" : "Open chat"}
     </Button>
   );
@@ -28,5 +28,5 @@ export function EndAttemptMenu({ attempt }: { attempt: Dispatch }) {
     detail: ENDINGS[label],
     run: () => endAttempt(attempt, label),
   }));
-  return <Menu label="End the attempt" icon={CircleStop} items={items} />;
+  return <Menu label="End the attempt" look="plain" icon={CircleStop} value="End" items={items} />;
 }

@@ -26,6 +26,7 @@ export function TaskPanel({ run, details, task }: RunProps & { task: Task }) {
   const { id, title, spec, status, agent, check, result } = task;
   const standing = taskStanding(task, run, details, sessions.value);
   const attempts = details.attempts.get(id) ?? [];
+  const latest = attempts.at(-1);
   const dependents = dependentsOf(details, id);
   const instructions = (spec.startsWith(`${title}\n`) || spec === title ? spec.slice(title.length) : spec).trim();
   return (
@@ -58,7 +59,7 @@ export function TaskPanel({ run, details, task }: RunProps & { task: Task }) {
           </>
         )}
       </dl>
-      {result && result !== attempts.at(-1)?.summary && (
+      {result && result !== latest?.summary && result !== latest?.problem?.message && (
         <Section title="Result">
           <p class={shared.text}>{result}</p>
         </Section>
