@@ -43,21 +43,16 @@ async function measureShape(bench, app, cwd, shape) {
   }
 }
 
-/** `spare` is a task in the first row that no other waits for. */
+/** `spare` is a task near the middle of the first row, for which no other waits. */
 async function createRun(app, cwd, shape, size) {
   const title = `${size} ${shape}`;
-  const { run } = await app.call("orchestration.runCreate", { objective: title, cwd });
-  async function add(deps) {
-    const { task } = await app.call("orchestration.taskCreate", { run: run.id, spec: `Step ${ids.length}`, deps });
-    return task.id;
-  }
-  const ids = [];
-  while (ids.length < size - 1) {
-    if (ids.length === (shape === "dense" ? 6 : 1)) run.spare = await add([]);
-    ids.push(await add(SHAPES[shape](ids)));
-  }
+  const entry = (name, deps) => `[[tasks]]\nname = "${name}"\nspec = "${name}"\ndeps = ${JSON.stringify(deps)}`;
+  const names = Array.from({ length: size - 1 }, (_, at) => `Step ${at}`);
+  const entries = names.map((name, at) => entry(name, SHAPES[shape](names.slice(0, at))));
+  const plan = [`objective = "${title}"`, ...entries.toSpliced(4, 0, entry("Spare", []))].join("\n");
+  const { tasks } = await app.call("orchestration.runLoad", { plan, cwd });
   await app.waitForText(title, "nav button");
-  return run;
+  return { title, spare: tasks.Spare };
 }
 
 /** Runs in the page: from the click to the end of the frame that shows the tasks. */
