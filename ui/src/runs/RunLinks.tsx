@@ -40,7 +40,8 @@ function RunLink({ run }: { run: Run }) {
       <StateMark {...standing} />
       <span class="truncate grow">{run.title}</span>
       <small class="faint" style={{ flex: "none" }}>
-        run {run.counts.completed}/{taskTotal(run)}
+        {run.status === "paused" || run.status === "cancelled" ? run.status : "run"} {run.counts.completed}/
+        {taskTotal(run)}
       </small>
     </button>
   );
