@@ -51,12 +51,14 @@ fn after_a_week_gc_archives_only_what_is_abandoned() {
     let mut world = World::new();
     let repo = world.repo("");
     let (abandoned, locked, manual) = (world.abandoned(&repo), world.abandoned(&repo), world.create(&repo));
+    let with_terminal = world.abandoned(&repo);
     let (_, in_use) = world.start(&repo, json!({}));
     world.sh(&locked.path, "git worktree lock .");
     world.sh(&abandoned.path, "echo draft > notes.txt");
     world.skip_days("6");
     assert_eq!(world.gc()["removed"], json!([]));
     world.skip_days("8");
+    world.call("terminals.create", json!({"cwd": with_terminal.path}));
     assert_eq!(world.gc()["removed"], json!([abandoned.id]));
     assert_eq!([&abandoned, &locked, &manual, &in_use].map(|tree| tree.path.exists()), [false, true, true, true]);
     world.restore(&abandoned);

@@ -13,4 +13,5 @@ mod ready;
 mod repair;
 mod repositories;
 mod spares;
+mod unattended;
 mod world;

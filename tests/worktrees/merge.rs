@@ -46,6 +46,23 @@ fn each_strategy_makes_its_own_history() {
 }
 
 #[test]
+fn outstanding_work_is_what_git_add_would_stage() {
+    let changes = [
+        "rm -r src a.txt; echo file > src; mkdir a.txt; touch a.txt/inside ':(top)*'",
+        "mv src lib; ln -s lib src; chmod +x a.txt; touch new; git add -N new",
+        "git rm -q --cached a.txt src/b.txt; echo src >> .gitignore; touch gone; git add gone; rm gone",
+    ];
+    for change in changes {
+        let expect =
+            "export GIT_INDEX_FILE=~/index; cp \"$(git rev-parse --git-dir)/index\" ~; git add -A; git write-tree";
+        let (world, tree) = World::diverged(change, "");
+        let expected = world.sh(&tree.path, expect);
+        assert_eq!(world.merge(&tree, json!({}))["status"], "merged");
+        assert_eq!(world.sh(&tree.repo, "git rev-parse HEAD^{tree}"), expected, "{change}");
+    }
+}
+
+#[test]
 fn the_preview_lists_new_files_first() {
     let (world, tree) = World::diverged(&format!("{TWO_COMMITS}; rm src/b.txt; touch .env"), MOVE_MAIN);
     let files = json!([

@@ -39,12 +39,12 @@ pub(crate) trait Run: Sized {
 
 impl Run for Command {
     async fn bytes(self) -> Result<Vec<u8>> {
-        let output = self.output().await?;
+        let output = Box::pin(self.output()).await?;
         if output.status.success() { Ok(output.stdout) } else { Err(refusal(&output)) }
     }
 
     async fn holds(self) -> Result<bool> {
-        let output = self.output().await?;
+        let output = Box::pin(self.output()).await?;
         match output.status.code() {
             Some(code @ (0 | 1)) => Ok(code == 0),
             _ => Err(refusal(&output)),

@@ -37,7 +37,7 @@ impl Held<'_> {
         if self.stored.stage != Stage::Live {
             return Ok(None);
         }
-        let Err(error) = self.try_archiving().await else { return Ok(None) };
+        let Err(error) = Box::pin(self.try_archiving()).await else { return Ok(None) };
         if self.stored.stage == Stage::Archiving {
             self.undo_archiving().await?;
         }

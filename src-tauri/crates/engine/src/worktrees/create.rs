@@ -179,8 +179,8 @@ impl Held<'_> {
     /// Takes a worktree from `Creating` to `Live`, or leaves no trace of it.
     pub async fn materialise(&mut self, source: &Checkout, start: &Start, commit: &str) -> ApiResult<()> {
         fail_point("create.recorded");
-        if let Err(error) = self.check_out(source, start, commit).await {
-            self.destroy().await?;
+        if let Err(error) = Box::pin(self.check_out(source, start, commit)).await {
+            Box::pin(self.destroy()).await?;
             return Err(error);
         }
         fail_point("create.furnished");
@@ -207,7 +207,7 @@ impl Held<'_> {
             None => checkout.fill(&settings).await?,
         }
         fail_point("create.filled");
-        self.furnish().await;
+        Box::pin(self.furnish()).await;
         // An agent can edit the hooks in its own worktree.
         let users_own = if source.path.starts_with(&aside.worktree_dir) { &self.repository } else { source };
         if let Some(hook) = users_own.checkout_hook(&settings).await?

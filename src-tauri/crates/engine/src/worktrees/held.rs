@@ -2,6 +2,8 @@
 //!
 //! Whoever takes hold of a worktree first settles any stage that was left under way. So a crash and a live failure
 //! are mended by the same code, and a call always waits for its subject's recovery.
+//!
+//! The large steps are boxed where they are called: nested unboxed, they overflow a debug build's stack.
 
 use std::path::Path;
 
@@ -45,7 +47,7 @@ impl Engine {
     pub(super) async fn hold(&self, id: &WorktreeId) -> ApiResult<Held<'_>> {
         let guard = self.worktrees.locks.take(Lock::Worktree(id.clone())).await;
         let mut held = Held::new(self, self.stored_worktree(id).await?, guard);
-        held.settle().await?;
+        Box::pin(held.settle()).await?;
         Ok(held)
     }
 

@@ -32,7 +32,7 @@ impl Job<'_> {
     pub async fn check(&self, commit: &str, check: &str) -> Result<(), Halt> {
         let _alone = self.engine.worktrees.locks.take(Lock::MergeWorktree(self.stored.common_dir.clone())).await;
         self.announce(MergeStage::SettingUp);
-        let mut held = self.merge_worktree_at(commit).await?;
+        let mut held = Box::pin(self.merge_worktree_at(commit)).await?;
         // Until the check has been cleared up after, so that one which is cut off leaves nothing for the next.
         let earlier = std::mem::replace(&mut held.stored.setup, Setup::Due);
         held.mark_used();

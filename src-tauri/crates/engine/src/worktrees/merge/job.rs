@@ -48,7 +48,7 @@ impl Job<'_> {
 
         let strategy = params.strategy.unwrap_or_default();
         for _ in 0..ATTEMPTS {
-            match self.attempt(&merger, strategy, &source, &title, check).await {
+            match Box::pin(self.attempt(&merger, strategy, &source, &title, check)).await {
                 Err(Halt::Stopped(Stop::TargetMoved)) => {}
                 ended => return ended,
             }
@@ -85,7 +85,7 @@ impl Job<'_> {
         let check = check.filter(|_| commit != previous || self.unattended.is_some());
         let checking = async {
             match check {
-                Some(check) => self.check(&commit, check).await,
+                Some(check) => Box::pin(self.check(&commit, check)).await,
                 None => Ok(()),
             }
         };

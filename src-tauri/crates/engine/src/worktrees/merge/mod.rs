@@ -96,7 +96,7 @@ impl Engine {
         let turn = self.worktrees.locks.take(Lock::MergeQueue(job.stored.common_dir.clone(), job.into.clone()));
         let turn = job.unless_given_up(turn).await;
         let merged = match &turn {
-            Ok(_) => job.run(&params, check.as_deref()).await,
+            Ok(_) => Box::pin(job.run(&params, check.as_deref())).await,
             Err(given_up) => Err(given_up.clone().into()),
         };
         let outcome = outcome(job.into, merged);

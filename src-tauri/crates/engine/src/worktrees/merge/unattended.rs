@@ -25,7 +25,7 @@ impl Engine {
             WorktreesMerge { id: id.clone(), into, strategy: None, check: check.map(MergeCheck::Command), message };
         let (engine, given_up) = (self.clone(), CancellationToken::new());
         let _when_dropped = given_up.clone().drop_guard();
-        self.to_its_end(async move { engine.queue_merge(params, Some(given_up)).await }).await
+        self.to_its_end(async move { Box::pin(engine.queue_merge(params, Some(given_up))).await }).await
     }
 
     /// Merges `branch` into the worktree, and gives the files that are left with conflict markers.
@@ -45,7 +45,7 @@ impl Engine {
         &self,
         work: impl Future<Output = ApiResult<T>> + Send + 'static,
     ) -> ApiResult<T> {
-        let (sender, result) = oneshot::channel();
+        let ((sender, result), work) = (oneshot::channel(), Box::pin(work));
         self.spawn(async move { drop(sender.send(work.await)) });
         result.await.unwrap_or_else(|_| Err(quitting()))
     }
