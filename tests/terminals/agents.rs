@@ -51,10 +51,12 @@ fn an_agent_is_recognised_however_it_is_started_and_its_name_alone_is_not() {
     ] {
         shell.enter(line);
         shell.until("up\r\n");
-        assert_eq!(shell.record()["agentId"].as_str(), agent, "{line}");
+        let record = shell.record();
+        assert_eq!((record["agentId"].as_str(), &record["busy"]), (agent, &json!(true)), "{line}");
         shell.press("\x03");
         shell.until(PROMPT);
-        assert_eq!(shell.record()["agentId"], Value::Null, "after {line}");
+        let record = shell.record();
+        assert_eq!((record["agentId"].as_str(), &record["busy"]), (None, &json!(false)), "after {line}");
     }
 }
 

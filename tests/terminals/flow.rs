@@ -47,12 +47,15 @@ fn a_screen_that_has_gone_holds_nothing_up_and_a_new_one_gets_the_modes() {
 }
 
 #[test]
-fn with_no_screen_the_engine_answers_a_query_and_marks_it_as_old() {
+fn once_its_screen_has_stopped_reading_the_engine_answers_a_query_and_marks_it_as_old() {
     let (_sandbox, repository, engine) = project(&[]);
-    let command = r"stty raw -echo; printf '\033[6n'; head -c 6 | tr '\033' E";
+    let command = r"stty raw -echo; echo ready; head -c 1; printf '\033[6n'; head -c 6 | tr '\033' E";
     let mut screen = Screen::open(&engine, &repository, json!(command));
+    screen.until("ready\n");
+    let seen = screen.call("terminals.read", json!({ "screen": true }));
+    screen.press("x");
     screen.until("E[1;1R");
-    assert_eq!(screen.call("terminals.read", json!({ "screen": true }))["replay"], true);
+    assert_eq!(screen.call("terminals.read", json!({ "from": seen["next"], "screen": true }))["replay"], true);
 }
 
 #[test]

@@ -4,6 +4,10 @@ mod agents;
 mod cli;
 mod ending;
 mod flow;
+mod injecting;
+#[allow(dead_code)]
+#[path = "../agents/lab.rs"]
+mod lab;
 mod screen;
 mod using;
 

@@ -52,7 +52,7 @@ impl Open {
     }
 
     /// Runs `work` with the keyboard to itself, unless the program ends first.
-    async fn typing<T>(&self, work: impl AsyncFnOnce(&Pty) -> ApiResult<T>) -> Option<ApiResult<T>> {
+    async fn typing<T>(&self, work: impl AsyncFnOnce(&Arc<Pty>) -> ApiResult<T>) -> Option<ApiResult<T>> {
         let pty = self.pty()?;
         let alone = async {
             let _keyboard = self.keyboard.lock().await;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use coppice_agents::{Definition, builtin};
 use coppice_api::{ApiError, ApiResult, TerminalId};
-use coppice_process::Pty;
+use coppice_process::{JobMember, Pty};
 
 use super::Open;
 use crate::Engine;
@@ -18,7 +18,8 @@ const INLINE_FLAGS: [&str; 6] = ["-c", "-ic", "-lc", "-p", "--eval", "--print"];
 
 pub(super) struct Front {
     pub title: String,
-    pub agent_id: Option<String>,
+    /// Its id and its process.
+    pub agent: Option<(String, JobMember)>,
     /// It is the terminal's first process, as a shell is between commands.
     pub is_prompt: bool,
 }
@@ -73,28 +74,28 @@ impl Engine {
         let Some(leader) = job.first() else { return Ok(None) };
         // A built-in agent stays known by its own program when the settings replace its command, or have a mistake.
         let mut definitions = self.agent_definitions().unwrap_or_default().into_iter().chain(builtin());
-        let agent = definitions
-            .find(|definition| job.iter().any(|member| member.has_keyboard && is_agent(definition, &member.words)));
-        let is_prompt = leader.words.len() == 1 && leader.leads_session;
-        Ok(Some(match agent {
-            Some(Definition { id, name, .. }) => Front { title: name, agent_id: Some(id), is_prompt: false },
-            None => Front { title: program_name(&leader.words).to_owned(), agent_id: None, is_prompt },
-        }))
+        let agent = definitions.find_map(|definition| {
+            let process = job.iter().find(|member| member.has_keyboard && is_agent(&definition, &member.words))?;
+            Some((definition, process.clone()))
+        });
+        let title = agent.as_ref().map_or(program_name(&leader.words), |(definition, _)| &definition.name).to_owned();
+        let is_prompt = agent.is_none() && leader.leads_session && leader.words.len() == 1;
+        Ok(Some(Front { title, agent: agent.map(|(definition, process)| (definition.id, process)), is_prompt }))
     }
 
     /// The id of the agent that is the terminal's foreground job at this moment.
     pub(crate) async fn agent_in_terminal(&self, handle: &TerminalId) -> ApiResult<Option<String>> {
         let Some(pty) = self.terminal(handle).ok().and_then(|open| open.pty()) else { return Ok(None) };
-        Ok(self.probe(pty).await?.and_then(|front| front.agent_id))
+        Ok(self.probe(pty).await?.and_then(|front| front.agent).map(|(id, _)| id))
     }
 
     /// Brings the terminal's record up to date.
     pub(super) async fn look_in_front(&self, open: &Open) {
         let Some(pty) = open.pty() else { return };
         match self.probe(pty).await {
-            Ok(Some(Front { title, agent_id, is_prompt })) => self.update_terminal(open, |terminal| {
+            Ok(Some(Front { title, agent, is_prompt })) => self.update_terminal(open, |terminal| {
                 if !open.ending.is_cancelled() {
-                    (terminal.title, terminal.agent_id) = (title, agent_id);
+                    (terminal.title, terminal.agent_id) = (title, agent.map(|(id, _)| id));
                     terminal.busy = !(open.is_shell && is_prompt);
                 }
             }),

@@ -5,13 +5,26 @@ use std::{fs, io};
 
 use rustix::io::Errno;
 
+#[derive(Clone)]
 pub struct JobMember {
-    pub pid: u32,
+    pid: u32,
+    pub group: u32,
     /// The command line, which is never empty.
     pub words: Vec<String>,
     /// Its standard input is the terminal, or is hidden from other processes.
     pub has_keyboard: bool,
     pub leads_session: bool,
+}
+
+impl JobMember {
+    /// It has neither ended nor become another program.
+    pub fn is_unchanged(&self) -> bool {
+        words_of(self.pid).is_ok_and(|words| words == self.words)
+    }
+}
+
+fn words_of(pid: u32) -> io::Result<Vec<String>> {
+    Ok(read(format!("/proc/{pid}/cmdline").as_ref())?.split_terminator('\0').map(str::to_owned).collect())
 }
 
 pub(super) fn members(group: u32, terminal: &Path) -> io::Result<Vec<JobMember>> {
@@ -26,7 +39,7 @@ pub(super) fn members(group: u32, terminal: &Path) -> io::Result<Vec<JobMember>>
         if group_and_session.next().flatten() != Some(group) {
             continue;
         }
-        let words: Vec<_> = read(&entry.path().join("cmdline"))?.split_terminator('\0').map(str::to_owned).collect();
+        let words = words_of(pid)?;
         if !words.is_empty() {
             let has_keyboard = match fs::read_link(entry.path().join("fd/0")) {
                 Ok(input) => input == terminal,
@@ -34,6 +47,7 @@ pub(super) fn members(group: u32, terminal: &Path) -> io::Result<Vec<JobMember>>
             };
             members.push(JobMember {
                 pid,
+                group,
                 words,
                 has_keyboard,
                 leads_session: group_and_session.next().flatten() == Some(pid),

@@ -88,6 +88,11 @@ impl Pty {
         Ok(settings.local_modes.contains(LocalModes::ICANON).then(|| settings.special_codes[SpecialCodeIndex::VEOF]))
     }
 
+    /// Presses Ctrl-C, or the key that the user has in its place.
+    pub fn interrupt(&self) -> io::Result<()> {
+        self.write_now(&[termios::tcgetattr(&self.device)?.special_codes[SpecialCodeIndex::VINTR]]).map(drop)
+    }
+
     pub fn has_unread_input(&self) -> io::Result<bool> {
         Ok(poll(&mut [PollFd::new(&self.device, PollFlags::IN)], Some(&Timespec::default()))? > 0)
     }
