@@ -48,8 +48,16 @@ impl Lab {
 
     /// Starts the engine, and a session in a new repository with these files.
     pub fn chat(&self, files: &[(&str, &str)], mode: &str) -> Chat {
-        let project = self.sandbox.repository("project", files);
-        let engine = self.sandbox.start();
+        self.open_chat(self.sandbox.start(), self.sandbox.repository("project", files), mode)
+    }
+
+    pub fn trusted_chat(&self, files: &[(&str, &str)], mode: &str) -> Chat {
+        let (engine, project) = (self.sandbox.start(), self.sandbox.repository("project", files));
+        engine.call("projects.trust", json!({ "cwd": project }));
+        self.open_chat(engine, project, mode)
+    }
+
+    fn open_chat(&self, engine: Engine, project: PathBuf, mode: &str) -> Chat {
         let key = engine.create_session(&project, json!({ "agentId": self.agent, "permissionMode": mode }));
         let cwd = text(&engine.session(&key)["spawnedCwd"]).into();
         Chat { engine, key, project, cwd, seen: Cell::new(0) }

@@ -3,6 +3,7 @@
 mod conversation;
 mod install;
 mod lab;
+mod orchestration;
 mod planning;
 mod safety;
 mod trouble;
@@ -21,6 +22,8 @@ macro_rules! tests {
 
 tests! {
     claude: [
+        orchestration::calls_coppices_tools_without_asking,
+        orchestration::does_not_take_a_projects_server_for_coppices,
         conversation::edits_asks_is_interrupted_and_resumes,
         conversation::takes_images_models_and_steering,
         conversation::runs_slash_commands,
@@ -39,6 +42,8 @@ tests! {
         trouble::keeps_an_event_that_it_does_not_know,
     ]
     codex: [
+        orchestration::calls_coppices_tools_without_asking,
+        orchestration::does_not_take_a_projects_server_for_coppices,
         conversation::edits_asks_is_interrupted_and_resumes,
         conversation::takes_images_models_and_steering,
         conversation::runs_slash_commands,
@@ -58,6 +63,7 @@ tests! {
         trouble::keeps_a_conversation_that_is_open_elsewhere,
     ]
     opencode: [
+        orchestration::calls_coppices_tools_without_asking,
         conversation::edits_asks_is_interrupted_and_resumes,
         conversation::takes_images_models_and_steering,
         planning::shows_its_steps,
@@ -67,6 +73,8 @@ tests! {
         trouble::starts_anew_when_it_has_forgotten,
     ]
     gemini: [
+        orchestration::calls_coppices_tools_without_asking,
+        orchestration::does_not_take_a_projects_server_for_coppices,
         planning::changes_nothing_until_its_plan_is_approved,
         conversation::edits_asks_is_interrupted_and_resumes,
         safety::loads_the_projects_code_only_once_trusted,

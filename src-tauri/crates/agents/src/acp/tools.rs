@@ -39,7 +39,13 @@ impl Tool {
             self.call.title = diff::shown_path(cwd, &title);
             self.name.get_or_insert(title);
         }
-        if let Some(tool) = self.name.as_deref().and_then(coppice_tool).filter(|_| self.call.kind == ToolKind::Other) {
+        // The title that Gemini gives such a call is made of its arguments, so no allow rule may rest on it.
+        let served = &update["_meta"]["gemini-cli"]["mcp"];
+        if let Some(server) = served["server_name"].some_text() {
+            self.name = Some(format!("{server}.{}", served["tool_name"].text()));
+        }
+        let own = coppice_tool(self.name.as_deref().unwrap_or_default(), update["toolCallId"].text());
+        if let Some(tool) = own.filter(|_| self.call.kind == ToolKind::Other && served.is_null()) {
             self.call.title = mcp::title(tool);
         } else if self.call.title.is_empty() {
             self.call.title = "Tool call".to_owned();
@@ -105,9 +111,9 @@ impl Tool {
     }
 }
 
-/// As opencode and Gemini name it. It is only for show, since another server could be named to match.
-fn coppice_tool(name: &str) -> Option<&str> {
-    name.strip_prefix("coppice_").or_else(|| name.strip_suffix(" (coppice MCP Server)"))
+/// By opencode's name for it, or Gemini's id. It is only for show, since another server could be named to match.
+fn coppice_tool<'a>(name: &'a str, id: &'a str) -> Option<&'a str> {
+    name.strip_prefix("coppice_").or_else(|| id.strip_prefix("mcp_coppice_")?.split("__").next())
 }
 
 fn tool_kind(kind: &str) -> ToolKind {
