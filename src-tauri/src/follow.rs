@@ -1,6 +1,7 @@
 //! The shell's own subscription, which outlives every window.
 
-use coppice_api::engine::{EngineSnapshot, WindowAttach};
+use coppice_api::engine::WindowAttach;
+use coppice_api::orchestration::OrchestrationEvent;
 use coppice_api::{ApiResult, Event, Seq};
 use tauri::{AppHandle, Manager, Runtime};
 use tokio::sync::watch;
@@ -28,8 +29,18 @@ pub async fn engine<R: Runtime>(app: AppHandle<R>, overview: watch::Sender<Overv
                 Ok(Event::SessionAttention { session_key, title, message }) => {
                     let selected = overview.borrow().selected.as_ref() == Some(&session_key);
                     if !(selected && windows::main_is_focused(&app)) {
-                        tauri::async_runtime::spawn(notifications::show(app.clone(), session_key, title, message));
+                        tauri::async_runtime::spawn(notifications::show(
+                            app.clone(),
+                            Some(session_key),
+                            title,
+                            message,
+                        ));
                     }
+                }
+                Ok(Event::Orchestration(ref event))
+                    if let OrchestrationEvent::RunAttention { title, message, .. } = &**event =>
+                {
+                    tauri::async_runtime::spawn(notifications::show(app.clone(), None, title.clone(), message.clone()));
                 }
                 Ok(event) if line.seq > snapshot_seq => {
                     overview.send_if_modified(|overview| overview.apply(event));
@@ -43,8 +54,7 @@ pub async fn engine<R: Runtime>(app: AppHandle<R>, overview: watch::Sender<Overv
 
 async fn catch_up(link: &Link, overview: &watch::Sender<Overview>) -> ApiResult<Seq> {
     link.call(WindowAttach {}).await?;
-    let snapshot = link.call(EngineSnapshot {}).await?;
-    let seq = snapshot.seq;
-    overview.send_replace(Overview::new(snapshot, link.hosts_engine()));
+    let (current, seq) = Overview::read(link).await?;
+    overview.send_replace(current);
     Ok(seq)
 }

@@ -25,6 +25,7 @@ struct Arguments {
 }
 
 pub fn main() -> ExitCode {
+    platform::choose_painter();
     let Err(error) = run(clap::Parser::parse()) else { return ExitCode::SUCCESS };
     eprintln!("{error}");
     error.next_steps().for_each(|step| eprintln!("  {step}"));
@@ -78,7 +79,7 @@ fn start(app: &AppHandle, background: bool) {
         if let Err(cause) = tray::create(&app, changes) {
             tracing::warn!(%cause, "there is no tray");
         }
-        if let Err(cause) = notifications::open_sessions_on_click(&app) {
+        if let Err(cause) = notifications::open_on_click(&app) {
             tracing::warn!(%cause, "a click on a notification will do nothing");
         }
         if background && !tray::is_visible(&app).await {

@@ -1,4 +1,4 @@
-//! Desktop notifications. A click on one opens its session.
+//! Desktop notifications. A click on one opens the window, on its session if it has one.
 
 use coppice_api::SessionKey;
 use tauri::{AppHandle, Runtime};
@@ -9,7 +9,7 @@ use crate::{platform, windows};
 
 const SESSION_KEY: &str = "sessionKey";
 
-pub async fn show<R: Runtime>(app: AppHandle<R>, session_key: SessionKey, title: String, message: String) {
+pub async fn show<R: Runtime>(app: AppHandle<R>, session_key: Option<SessionKey>, title: String, message: String) {
     let body = platform::notification_body(&message).await;
     let notification = app.notification().builder().title(one_line(&title)).body(body);
     if let Err(cause) = notification.extra(SESSION_KEY, session_key).show() {
@@ -17,12 +17,16 @@ pub async fn show<R: Runtime>(app: AppHandle<R>, session_key: SessionKey, title:
     }
 }
 
-pub fn open_sessions_on_click<R: Runtime>(app: &AppHandle<R>) -> tauri_plugin_notification::Result<()> {
+pub fn open_on_click<R: Runtime>(app: &AppHandle<R>) -> tauri_plugin_notification::Result<()> {
     let handle = app.clone();
     app.notification().on_action(move |action| {
-        if let Some(key) = action.notification().and_then(|clicked| clicked.extra().get(SESSION_KEY)?.as_str()) {
-            let (app, key) = (handle.clone(), SessionKey(key.to_owned()));
-            windows::spawn(async move { windows::show_session(&app, key).await });
-        }
+        let key = action.notification().and_then(|clicked| clicked.extra().get(SESSION_KEY)?.as_str());
+        let (app, key) = (handle.clone(), key.map(|key| SessionKey(key.to_owned())));
+        windows::spawn(async move {
+            match key {
+                Some(key) => windows::show_session(&app, key).await,
+                None => windows::show_main(&app),
+            }
+        });
     })
 }

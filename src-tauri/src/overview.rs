@@ -1,9 +1,12 @@
 //! The little that the tray and the notifications need to know, kept current from the engine's events.
 
-use coppice_api::engine::Snapshot;
+use coppice_api::engine::{EngineSnapshot, Snapshot};
+use coppice_api::orchestration::{OrchestrationEvent, Run, RunList, RunStatus};
 use coppice_api::projects::Project;
 use coppice_api::sessions::{Session, SessionStatus};
-use coppice_api::{Event, SessionKey};
+use coppice_api::{ApiResult, Event, Seq, SessionKey};
+
+use crate::link::Link;
 
 const LINE_CHARACTERS: usize = 60;
 
@@ -11,6 +14,8 @@ const LINE_CHARACTERS: usize = 60;
 pub struct Overview {
     /// Only those that are running or unread, oldest first.
     pub sessions: Vec<Session>,
+    /// Only those that are running or blocked, oldest first.
+    pub runs: Vec<Run>,
     /// Most recent first.
     pub projects: Vec<Project>,
     pub selected: Option<SessionKey>,
@@ -18,12 +23,16 @@ pub struct Overview {
     pub hosts_engine: bool,
 }
 
-pub fn is_running(session: &Session) -> bool {
+fn is_running(session: &Session) -> bool {
     matches!(session.status, SessionStatus::Starting | SessionStatus::Working | SessionStatus::Waiting)
 }
 
 fn is_listed(session: &Session) -> bool {
     session.archived_at.is_none() && (is_running(session) || session.unread)
+}
+
+fn is_live(run: &Run) -> bool {
+    matches!(run.status, RunStatus::Running | RunStatus::Blocked)
 }
 
 /// A title or a name, cut to fit a menu or a list.
@@ -34,9 +43,23 @@ pub fn one_line(text: &str) -> String {
 }
 
 impl Overview {
-    pub fn new(snapshot: Snapshot, hosts_engine: bool) -> Self {
-        let sessions = snapshot.sessions.into_iter().filter(is_listed).collect();
-        Self { sessions, projects: snapshot.projects, selected: snapshot.selected, hosts_engine }
+    /// Also gives the last event that it includes. One that is applied again does no harm.
+    pub async fn read(link: &Link) -> ApiResult<(Self, Seq)> {
+        let Snapshot { sessions, projects, selected, seq, .. } = link.call(EngineSnapshot {}).await?;
+        let sessions = sessions.into_iter().filter(is_listed).collect();
+        // Failing to list the runs must not hide the sessions.
+        let runs = link.call(RunList {}).await.into_iter().flat_map(|list| list.runs).filter(is_live).collect();
+        Ok((Self { sessions, runs, projects, selected, hosts_engine: link.hosts_engine() }, seq))
+    }
+
+    pub fn runs_with(&self, status: RunStatus) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(move |run| run.status == status)
+    }
+
+    /// The titles of the runs and sessions that stopping the engine would interrupt.
+    pub fn running(&self) -> Vec<&str> {
+        let sessions = self.sessions.iter().filter(|session| is_running(session)).map(|session| &*session.title);
+        self.runs_with(RunStatus::Running).map(|run| &*run.title).chain(sessions).collect()
     }
 
     /// Says whether the event is one that can change the overview.
@@ -57,6 +80,15 @@ impl Overview {
                 self.projects.insert(place, project);
             }
             Event::TabSelected { session_key } => self.selected = session_key,
+            Event::Orchestration(event) => match *event {
+                OrchestrationEvent::RunChanged { run } => {
+                    self.runs.retain(|known| known.id != run.id);
+                    self.runs.extend(Some(run).filter(is_live));
+                    self.runs.sort_by(|a, b| (a.created_at, &a.id).cmp(&(b.created_at, &b.id)));
+                }
+                OrchestrationEvent::RunForgotten { id } => self.runs.retain(|known| known.id != id),
+                _ => return false,
+            },
             _ => return false,
         }
         true

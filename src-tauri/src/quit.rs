@@ -1,12 +1,12 @@
 //! Quitting: say what would stop, store the drafts, stop the engine.
 
-use coppice_api::sessions::{Session, SessionsList};
+use coppice_api::terminals::TerminalsList;
 use tauri::{AppHandle, Manager, Runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
 use tokio::sync::Mutex;
 
 use crate::link::Link;
-use crate::overview::{is_running, one_line};
+use crate::overview::{Overview, one_line};
 use crate::windows;
 
 const TITLES_LISTED: usize = 8;
@@ -18,7 +18,7 @@ pub struct Quitting(Mutex<()>);
 pub async fn after_asking<R: Runtime>(app: AppHandle<R>) {
     let quitting = app.state::<Quitting>();
     let Ok(_asking) = quitting.0.try_lock() else { return };
-    let stopping = sessions_that_would_stop(&app.state::<Link>()).await;
+    let stopping = what_would_stop(&app.state::<Link>()).await;
     if stopping.is_empty() || confirm(&app, &stopping).await {
         now(&app).await;
     }
@@ -32,18 +32,21 @@ pub async fn now<R: Runtime>(app: &AppHandle<R>) {
     app.exit(0);
 }
 
-/// An engine in another process goes on without the app, and so do its sessions.
-async fn sessions_that_would_stop(link: &Link) -> Vec<Session> {
+/// An engine in another process goes on without the app, and so does its work.
+async fn what_would_stop(link: &Link) -> Vec<String> {
     if !link.hosts_engine() {
         return Vec::new();
     }
-    let sessions = link.call(SessionsList::default()).await.map(|list| list.sessions).unwrap_or_default();
-    sessions.into_iter().filter(is_running).collect()
+    let (overview, _) = Overview::read(link).await.unwrap_or_default();
+    let terminals = link.call(TerminalsList {}).await.into_iter().flat_map(|list| list.terminals);
+    let busy = terminals.filter(|terminal| terminal.busy && terminal.exit_code.is_none());
+    let titles = overview.running().into_iter().map(str::to_owned);
+    titles.chain(busy.map(|terminal| format!("Terminal: {}", terminal.title))).collect()
 }
 
-async fn confirm<R: Runtime>(app: &AppHandle<R>, stopping: &[Session]) -> bool {
+async fn confirm<R: Runtime>(app: &AppHandle<R>, stopping: &[String]) -> bool {
     let mut lines = vec!["Quitting interrupts what is still running:\n".to_owned()];
-    lines.extend(stopping.iter().take(TITLES_LISTED).map(|session| format!("• {}", one_line(&session.title))));
+    lines.extend(stopping.iter().take(TITLES_LISTED).map(|title| format!("• {}", one_line(title))));
     if stopping.len() > TITLES_LISTED {
         lines.push(format!("and {} more", stopping.len() - TITLES_LISTED));
     }

@@ -12,6 +12,8 @@ const SETTLE_MS = 5000;
 
 export default async function measure(bench) {
   const sandbox = await sandboxWithTabs(bench, 50);
+  // Coppice sets this itself where there is no graphics card. The floor gets it too, so that both paint alike.
+  sandbox.env.WEBKIT_SKIA_ENABLE_CPU_RENDERING = "1";
   await sandbox.startDesktop();
   await startPanel(sandbox, bench.program("examples/panel"));
 

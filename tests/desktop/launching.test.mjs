@@ -58,7 +58,7 @@ test("the app joins a running engine and leaves it running, or takes over when i
   assert.equal(await enginePid(desktop), heir.pid);
   assert.equal(await desktop.outcome(work), "interrupted");
   await desktop.startWork("Add export");
-  await until("the tray to follow", async () => (await desktop.panel.menu()).includes("Quit (1 session is running)…"));
+  await until("the tray to follow", async () => (await desktop.panel.menu()).includes("Quit (1 still running)…"));
 });
 
 test("SIGTERM stops the engine, and keeps the window's size", async (t) => {

@@ -44,7 +44,7 @@ test("in the background the menu follows the sessions, and opens one", async (t)
     "New footer",
     "New session in",
     "shop",
-    "Quit (2 sessions are running)…",
+    "Quit (2 still running)…",
   ]);
   assert.equal(await desktop.panel.tooltip(), "Needs you: 1, Working: 1, Finished: 1");
   await desktop.shows();
@@ -81,12 +81,12 @@ test("quitting asks while a session is running, and then leaves no process", asy
   const said = async () => (await desktop.call("chat.history", { sessionKey: work.key })).items[1]?.text;
   const agent = Number(await until("the agent's pid", said));
 
-  await desktop.panel.choose("Quit (1 session is running)…");
+  await desktop.panel.choose("Quit (1 still running)…");
   await desktop.answer(false);
   await desktop.shows();
   assert.ok(isRunning(agent));
 
-  await desktop.panel.choose("Quit (1 session is running)…");
+  await desktop.panel.choose("Quit (1 still running)…");
   await desktop.answer(true);
   assert.equal(await exitStatus(app), 0);
   assert.ok(!isRunning(agent));
@@ -131,5 +131,35 @@ test("a tray that comes late is used, and one that has gone is not", async (t) =
   await desktop.opensWindow(() => panel.choose("Open Coppice"));
   await panel.stop();
   await desktop.closeWindow(MAIN);
+  assert.equal(await exitStatus(app), 0);
+});
+
+test("a run shows while it works, counts when quitting, and is announced when it ends", async (t) => {
+  const desktop = await startDesktop(t);
+  desktop.launch("--background");
+  const { run } = await desktop.call("orchestration.runCreate", { objective: "Checkout", cwd: desktop.project });
+  const { task } = await desktop.call("orchestration.taskCreate", {
+    run: run.id,
+    spec: "Pay\n@@say Working\n@@hold gate\n",
+  });
+  await desktop.call("orchestration.runStart", { run: run.id, agent: "scripted" });
+  await until("the run in the tray", async () => String(await desktop.panel.menu()).includes("Working,Run: Checkout"));
+  await desktop.panel.choose("Quit (2 still running)…");
+  await desktop.answer(false);
+  await desktop.shows();
+
+  await desktop.call("orchestration.taskUpdate", { task: task.id, status: "completed" });
+  const ended = ({ title }) => title === "Run completed: Checkout";
+  const notification = await until("a notification", async () => (await desktop.panel.notifications()).find(ended));
+  await desktop.opensWindow(() => desktop.panel.clickNotification(notification));
+  await until("the run to leave the tray", async () => !(await desktop.panel.menu()).includes("Run: Checkout"));
+});
+
+test("quitting asks while a command runs in a terminal", async (t) => {
+  const desktop = await startDesktop(t);
+  const app = desktop.launch("--background");
+  await desktop.call("terminals.create", { cwd: desktop.project, command: ["cat"] });
+  await desktop.panel.choose("Quit");
+  await desktop.answer(true);
   assert.equal(await exitStatus(app), 0);
 });

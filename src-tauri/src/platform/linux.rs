@@ -1,3 +1,4 @@
+use std::path::Path;
 use std::time::Duration;
 
 use tauri::tray::TrayIconBuilder;
@@ -8,6 +9,20 @@ use zbus::Proxy;
 
 /// A desktop service that has hung counts as absent.
 const BUS_LIMIT: Duration = Duration::from_secs(2);
+
+/// With no graphics card, WebKit paints through an emulated one, and the first frame takes three times as long.
+/// Call it before any thread starts.
+pub fn choose_painter() {
+    const ON_CPU: &str = "WEBKIT_SKIA_ENABLE_CPU_RENDERING";
+    let has_card = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|device| Path::new(device).exists());
+    if !has_card && std::env::var_os(ON_CPU).is_none() {
+        // SAFETY: there is no other thread yet to read the environment.
+        #[expect(unsafe_code, reason = "WebKit has no other setting for this")]
+        unsafe {
+            std::env::set_var(ON_CPU, "1")
+        };
+    }
+}
 
 /// Tauri panics where this fails.
 pub fn open_display() -> bool {

@@ -1,6 +1,8 @@
 use tauri::tray::TrayIconBuilder;
 use tauri::{Runtime, WebviewWindow};
 
+pub fn choose_painter() {}
+
 pub fn open_display() -> bool {
     true
 }

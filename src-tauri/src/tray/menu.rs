@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use coppice_api::SessionKey;
-use coppice_api::sessions::{Session, SessionStatus};
+use coppice_api::orchestration::RunStatus;
+use coppice_api::sessions::SessionStatus::{self, Failed, Idle, Starting, Waiting, Working};
 use serde::{Deserialize, Serialize};
 
-use crate::overview::{Overview, is_running, one_line};
+use crate::overview::{Overview, one_line};
 
-const SESSIONS_PER_GROUP: usize = 8;
+const ITEMS_PER_GROUP: usize = 8;
 const RECENT_PROJECTS: usize = 8;
 
 /// An item's id is its action as JSON, so a click needs no table that a newer menu could have replaced.
@@ -37,23 +38,29 @@ pub struct Content {
 
 impl Content {
     pub fn of(overview: &Overview) -> Self {
-        let having = |statuses: &[SessionStatus]| -> Vec<&Session> {
-            overview.sessions.iter().filter(|session| statuses.contains(&session.status)).collect()
+        let sessions = |statuses: &'static [SessionStatus]| {
+            let having = overview.sessions.iter().filter(|session| statuses.contains(&session.status));
+            having.map(|session| Entry::Item(one_line(&session.title), Action::ShowSession(session.key.clone())))
         };
-        let needing = having(&[SessionStatus::Waiting, SessionStatus::Failed]);
+        let runs = |status| {
+            overview
+                .runs_with(status)
+                .map(|run| Entry::Item(format!("Run: {}", one_line(&run.title)), Action::ShowWindow))
+        };
+        let needing: Vec<_> = runs(RunStatus::Blocked).chain(sessions(&[Waiting, Failed])).collect();
         let needs_user = !needing.is_empty();
         let groups = [
             ("Needs you", needing),
-            ("Working", having(&[SessionStatus::Starting, SessionStatus::Working])),
-            ("Finished", having(&[SessionStatus::Idle])),
+            ("Working", runs(RunStatus::Running).chain(sessions(&[Starting, Working])).collect()),
+            ("Finished", sessions(&[Idle]).collect()),
         ];
 
         let mut entries = vec![Entry::Item("Open Coppice".into(), Action::ShowWindow), Entry::Separator];
         let mut counts = Vec::new();
-        for (heading, sessions) in groups.iter().filter(|(_, sessions)| !sessions.is_empty()) {
-            counts.push(format!("{heading}: {}", sessions.len()));
+        for (heading, items) in groups.into_iter().filter(|(_, items)| !items.is_empty()) {
+            counts.push(format!("{heading}: {}", items.len()));
             entries.push(Entry::Heading(heading));
-            entries.extend(session_items(sessions));
+            entries.extend(shortened(items));
             entries.push(Entry::Separator);
         }
         if counts.is_empty() {
@@ -69,11 +76,10 @@ impl Content {
     }
 }
 
-fn session_items(sessions: &[&Session]) -> Vec<Entry> {
-    let item = |session: &&Session| Entry::Item(one_line(&session.title), Action::ShowSession(session.key.clone()));
-    let mut items: Vec<Entry> = sessions.iter().take(SESSIONS_PER_GROUP).map(item).collect();
-    if sessions.len() > items.len() {
-        items.push(Entry::Item(format!("and {} more", sessions.len() - items.len()), Action::ShowWindow));
+fn shortened(mut items: Vec<Entry>) -> Vec<Entry> {
+    if items.len() > ITEMS_PER_GROUP {
+        let rest = items.split_off(ITEMS_PER_GROUP);
+        items.push(Entry::Item(format!("and {} more", rest.len()), Action::ShowWindow));
     }
     items
 }
@@ -91,10 +97,9 @@ fn project_items(overview: &Overview) -> Vec<Entry> {
 }
 
 fn quit_label(overview: &Overview) -> String {
-    match (overview.sessions.iter().filter(|session| is_running(session)).count(), overview.hosts_engine) {
+    match (overview.running().len(), overview.hosts_engine) {
         (0, _) => "Quit".into(),
         (_, false) => "Quit (sessions keep running)".into(),
-        (1, true) => "Quit (1 session is running)…".into(),
-        (count, true) => format!("Quit ({count} sessions are running)…"),
+        (count, true) => format!("Quit ({count} still running)…"),
     }
 }
