@@ -8,6 +8,7 @@ import { Menu } from "../components/Menu";
 import { focusPrompt, PromptBox } from "../composer/PromptBox";
 import { draftOf } from "../drafts/drafts";
 import { useProjectDetails } from "../projects/useProjectDetails";
+import { agentChoices } from "../runs/agentChoices";
 import { useSettings } from "../settings/useSettings";
 import { projects } from "../state/store";
 import { chosenFolder, resolve, toRequest } from "./choices";
@@ -50,13 +51,7 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
     setStarting(false);
   }
 
-  const agentItems = (agents.value ?? []).map(({ id, name, available }) => ({
-    label: name,
-    detail: available ? undefined : "Not installed",
-    disabled: !available,
-    checked: id === agentId,
-    run: () => pick({ agentId: id, model: undefined }),
-  }));
+  const agentItems = agentChoices((id) => pick({ agentId: id, model: undefined }), agentId ?? "");
 
   return (
     <div class={styles.starter}>

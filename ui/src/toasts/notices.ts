@@ -1,7 +1,8 @@
 import { call } from "../api/client";
-import type { Event, Notice, NoticeAction, SessionKey } from "../api/generated";
+import type { Event, GraphId, Notice, NoticeAction, SessionKey } from "../api/generated";
 import { copyText } from "../components/clipboard";
 import { markNoticesShown, noticesShownUntil } from "../preferences/preferences";
+import { openRun, shownRun } from "../runs/runs";
 import { onEvents, selectedKey, sessions } from "../state/store";
 import { askForTrust, page } from "../state/view";
 import { openTab } from "../tabs/actions";
@@ -32,26 +33,33 @@ export async function showNoticesAsToasts() {
     for (const { event, data } of events) {
       if (event !== "notice.posted") continue;
       heard.add(data.notice.createdAt);
-      if (!isInViewAlready(data.notice, events)) showNotice(data.notice);
+      if (!isInViewAlready(data.notice, events)) showNotice(data.notice, runOf(data.notice, events));
       markNoticesShown(data.notice.createdAt);
     }
   });
 
   const { notices } = await call("notices.list", {});
   const missed = notices.filter(({ createdAt }) => createdAt > shownUntil && !heard.has(createdAt));
-  missed.filter(({ variant }) => variant === "error" || variant === "warning").forEach(showNotice);
+  missed.filter(({ variant }) => variant === "error" || variant === "warning").forEach((notice) => showNotice(notice));
   if (missed.length > 0) markNoticesShown(notices.at(-1)!.createdAt);
 }
 
-/** The engine also writes some notices into their session's transcript. */
-function isInViewAlready({ sessionKey, title }: Notice, events: Event[]): boolean {
+/** The engine names a notice's run in an event beside it. */
+const runOf = ({ title }: Notice, events: Event[]) =>
+  events.flatMap(({ event, data }) => (event === "run.attention" && data.title === title ? [data.run] : []))[0];
+
+/** Some notices are also in their session's transcript. A run's view has a card for all but plain mail. */
+function isInViewAlready(notice: Notice, events: Event[]): boolean {
+  const { sessionKey, title, variant } = notice;
+  if (shownRun.value) return shownRun.value === runOf(notice, events) && variant !== "info";
   const inView = !page.value && sessionKey === selectedKey.value;
   return inView && events.some(({ event, data }) => event === "item.changed" && data.item.notice?.title === title);
 }
 
-function showNotice({ title, message, variant, sessionKey, action }: Notice) {
+function showNotice({ title, message, variant, sessionKey, action }: Notice, run?: GraphId) {
   const elsewhere = sessionKey && sessionKey !== selectedKey.value && sessions.value.has(sessionKey);
-  const open = elsewhere ? { label: "Open", run: () => openTab(sessionKey) } : undefined;
+  const goThere = run ? () => openRun(run) : elsewhere && (() => openTab(sessionKey));
+  const open = goThere ? { label: "Open", run: goThere } : undefined;
   showToast({ title, variant, lines: [message], action: action ? noticeAction(action, sessionKey) : open });
 }
 
