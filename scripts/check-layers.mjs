@@ -11,7 +11,7 @@ const allowed = {
   process: [],
   client: ["api"],
   store: ["api", "rusqlite"],
-  git: ["process", "git2"],
+  git: ["api", "process", "git2"],
   agents: ["api", "process"],
   engine: ["api", "process", "store", "git", "agents"],
   cli: ["api", "process", "client", "engine", "clap"],

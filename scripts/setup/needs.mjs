@@ -36,11 +36,11 @@ export const toRunHeadless = [
   program("dbus-daemon", { "apt-get": "dbus", dnf: "dbus-daemon", pacman: "dbus" }),
   program("openbox", { "apt-get": "openbox", dnf: "openbox", pacman: "openbox" }),
   program("xdotool", { "apt-get": "xdotool", dnf: "xdotool", pacman: "xdotool" }),
+  program("WebKitWebDriver", { "apt-get": "webkit2gtk-driver" }),
 ];
 
 export const toTest = [
   ...toRunHeadless,
-  program("WebKitWebDriver", { "apt-get": "webkit2gtk-driver" }),
   program("ip", { "apt-get": "iproute2", dnf: "iproute", pacman: "iproute2" }),
   program("ps", { "apt-get": "procps", dnf: "procps-ng", pacman: "procps-ng" }),
   program("unshare", { "apt-get": "util-linux", dnf: "util-linux", pacman: "util-linux" }),
