@@ -45,7 +45,9 @@ fn no_more_workers_run_than_the_run_or_the_machine_allows() {
     for (settings, max_parallel) in [("", 2), ("[orchestration]\nmax_workers = 2", 9)] {
         let project = Project::new();
         project.sandbox.configure(settings);
-        ["a", "b", "c", "d", "e"].map(|file| project.task(&writes(file), json!({})));
+        for file in ["a", "b", "c", "d", "e"] {
+            project.task(&writes(file), json!({}));
+        }
         project.schedule(json!({ "maxParallel": max_parallel }));
         project.until_run_is("completed");
         assert_eq!((most_at_once(&project), &*project.files_on_branch()), (2, "README.md a b c d e"));
@@ -70,7 +72,9 @@ fn a_failed_task_blocks_the_run_and_a_retry_sets_it_going_again() {
 fn an_agent_that_cannot_start_pauses_the_run_before_it_fails_every_task() {
     let project = Project::new();
     project.sandbox.open_gate("signed-out");
-    ["a", "b", "c"].map(|file| project.task(&writes(file), json!({})));
+    for file in ["a", "b", "c"] {
+        project.task(&writes(file), json!({}));
+    }
     project.schedule(json!({ "maxParallel": 1 }));
     assert_mentions(&project.until_run_is("paused")["run"]["pause"], "Sign in");
     assert_eq!(project.statuses(), ["failed", "ready", "ready"]);
@@ -114,7 +118,9 @@ fn a_cancelled_run_keeps_what_was_merged_and_can_be_forgotten() {
 #[test]
 fn a_run_pauses_at_its_token_budget_and_a_resume_grants_as_much_again() {
     let project = Project::new();
-    ["a", "b"].map(|file| project.task(&format!("{}\n@@usage 90 20", writes(file)), json!({})));
+    for file in ["a", "b"] {
+        project.task(&format!("{}\n@@usage 90 20", writes(file)), json!({}));
+    }
     project.task(&writes("c"), json!({}));
     project.schedule(json!({ "maxParallel": 1, "maxTokens": 100 }));
     for attempts in [1, 2] {

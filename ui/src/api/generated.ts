@@ -533,6 +533,7 @@ export type OneRun = { run: Run, };
 export type OneTask = { task: Task, };
 
 export type OrchestrationEvent = { "event": "run.changed", "data": { run: Run, } }
+| { "event": "run.attention", "data": { run: GraphId, title: string, message: string, } }
 | { "event": "run.forgotten", "data": { id: GraphId, } }
 | { "event": "task.changed", "data": { task: Task, } }
 | { "event": "task.removed", "data": { run: GraphId, id: TaskId, } }
@@ -810,6 +811,8 @@ export type Terminal = { handle: TerminalId, cwd: string, sessionKey?: SessionKe
 title: string,
 /** The agent in the foreground. */
 agentId?: string,
+/** A command is running, rather than a shell waiting at its prompt. */
+busy: boolean,
 /** It was started with the project's `run` command. */
 run: boolean,
 /** A command that has ended stays listed, with its output, until it is closed. A signal gives 128 and its number. */

@@ -8,6 +8,7 @@ use std::time::Duration;
 use coppice_api::wire::VERSION;
 use coppice_api::{ApiError, Code};
 use coppice_store::Store;
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
@@ -117,7 +118,8 @@ impl Engine {
 
     /// Runs background work, which a shutdown drops wherever it is.
     pub(crate) fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
-        self.life.background.spawn(self.life.halted.clone().run_until_cancelled_owned(work));
+        // Boxed, since a debug build copies the future onto the stack once for each wrapper.
+        self.life.background.spawn(self.life.halted.clone().run_until_cancelled_owned(work.boxed()));
     }
 
     pub fn shutdown(&self) -> BoxFuture<'_, ()> {

@@ -72,7 +72,7 @@ impl<'a> Watcher<'a> {
                 self.workers.extend(dispatch.session_key);
             }
             OrchestrationEvent::GateChanged { gate } if gate.run == id && gate.resolution.is_some() => {
-                drop(self.open_gates.remove(&gate.id))
+                self.open_gates.remove(&gate.id);
             }
             OrchestrationEvent::GateChanged { gate } if gate.run == id && self.open_gates.insert(gate.id.clone()) => {
                 format.note(describe_gate(&gate).trim_end());

@@ -1,17 +1,19 @@
 //! Starts and ends the agent's process.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use coppice_agents::{Agent, Command, Definition, Failure, FailureKind, Launch, McpServer};
 use coppice_api::notices::{Notice, NoticeAction, Variant};
 use coppice_api::sessions::{Activity, PermissionMode, Session, StartStage};
 use coppice_api::wire::{SOCKET_VARIABLE, TOKEN_VARIABLE};
-use coppice_api::{ApiResult, ApprovalId, Problem};
+use coppice_api::{ApiResult, ApprovalId, Problem, WorktreeId};
 use coppice_store::{NewItem, StoredSession};
 
 use super::Host;
 use super::asks::Asker;
+use crate::Engine;
 use crate::doctor::how_to_get;
 use crate::home::new_token;
 use crate::projects::AgentTrust;
@@ -30,15 +32,29 @@ pub(super) struct Process {
     pub can_steer: bool,
     pub background: bool,
     pub asks: HashMap<ApprovalId, Asker>,
-    /// It was started under a trust that has since changed.
+    /// Its trust, credentials or folder have changed since it was started.
     pub stale: bool,
     trusted: bool,
+    worktree: Option<WorktreeId>,
+    folder_id: Option<u64>,
     model: Option<String>,
     permission_mode: PermissionMode,
     _identity: AgentIdentity,
 }
 
+/// A process stays in a folder that has been deleted, even if another now has its name.
+fn folder_id(folder: &Path) -> Option<u64> {
+    folder.metadata().ok().map(|folder| folder.ino())
+}
+
 impl Process {
+    pub async fn check_folder(&mut self, engine: &Engine) {
+        self.stale |= folder_id(&self.place.cwd) != self.folder_id;
+        if let Some(worktree) = &self.worktree {
+            self.stale |= engine.check_worktree(worktree).await.is_err();
+        }
+    }
+
     pub fn is_ready(&self) -> bool {
         self.conversation.is_some()
     }
@@ -138,6 +154,8 @@ impl Host {
         let activity = Activity { text: format!("Starting {}", definition.name), until: None };
         self.process = Some(Process {
             _identity: engine.callers.register(token, self.key.clone(), agent.pid_cell()),
+            worktree: session.worktree.map(|worktree| worktree.id),
+            folder_id: folder_id(&place.cwd),
             agent,
             definition,
             place,

@@ -14,7 +14,7 @@ use super::{Alarm, Host};
 use crate::drafts::read_image;
 use crate::fail_point;
 use crate::sessions::messages::claim_next;
-use crate::sessions::settle::{Outcome, Spared, call_attention, settle};
+use crate::sessions::settle::{Outcome, Spared, call_attention, is_unattended, settle};
 
 /// How long an agent has to heed an interrupt before its process is ended.
 const INTERRUPT_GRACE: Duration = Duration::from_secs(5);
@@ -70,6 +70,11 @@ impl Host {
         let waits_out_limit = matches!(self.alarm, Some((_, Alarm::Retry)));
         if waits_out_limit || !self.start.as_ref().is_none_or(Start::is_prepared) {
             return Ok(());
+        }
+        if let Some(process) =
+            self.process.as_mut().filter(|process| unsent && process.is_ready() && self.start.is_none())
+        {
+            process.check_folder(&self.engine).await;
         }
         if (unsent || at_rest) && self.process.as_ref().is_some_and(|process| process.stale) {
             self.end_process().await;
@@ -234,8 +239,7 @@ impl Host {
         let settled = self.engine.settle(move |tx| {
             settle(tx, &key, &outcome, &spared)?;
             let next = if goes_on && spared.turns.is_empty() { claim_next(tx, &key)? } else { None };
-            // A worker's run speaks for it.
-            let notify = notify && tx.dispatch_of_worker(&key)?.is_none_or(|own| own.record.state.is_none());
+            let notify = notify && !is_unattended(tx, &key)?;
             match &outcome {
                 Outcome::Finished if notify && next.is_none() => call_attention(tx, &key, "The agent has finished.")?,
                 Outcome::Failed(problem, _) if notify => call_attention(tx, &key, &problem.message)?,

@@ -4,7 +4,7 @@ use coppice_api::approvals::ApprovalOutcome;
 use coppice_api::chat::TurnStatus;
 use coppice_api::notices::{Notice, NoticeAction, Variant};
 use coppice_api::{ApiResult, Event, Problem, RunId, SessionKey};
-use coppice_store::{NewItem, TurnState, Tx};
+use coppice_store::{Db, NewItem, TurnState, Tx};
 
 use crate::orchestration::put_in_doubt;
 
@@ -59,6 +59,11 @@ impl Outcome {
     }
 }
 
+/// A worker's run speaks for it.
+pub(crate) fn is_unattended(db: &Db, key: &SessionKey) -> ApiResult<bool> {
+    Ok(db.dispatch_of_worker(key)?.is_some_and(|own| own.record.state.is_some()))
+}
+
 /// Leaves the session claiming nothing but what is `spared`.
 pub(crate) fn settle(tx: &Tx, key: &SessionKey, outcome: &Outcome, spared: &Spared) -> ApiResult<()> {
     if !spared.work {
@@ -77,11 +82,12 @@ pub(crate) fn settle(tx: &Tx, key: &SessionKey, outcome: &Outcome, spared: &Spar
     if let Some((turn, notice)) = ended.last().zip(outcome.notice()) {
         tx.add_item(key, NewItem::notice(notice, Some(turn.run_id.clone())))?;
     }
+    let worth_reading = !matches!(outcome, Outcome::Aborted | Outcome::Paused) && !is_unattended(tx, key)?;
     tx.update_session(key, |stored| {
         stored.session.activity = None;
         if !ended.is_empty() {
             stored.session.problem = outcome.problem().cloned();
-            stored.session.unread |= !matches!(outcome, Outcome::Aborted | Outcome::Paused);
+            stored.session.unread |= worth_reading;
         }
     })?;
     Ok(())

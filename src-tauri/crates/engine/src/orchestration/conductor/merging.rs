@@ -2,7 +2,7 @@
 
 use coppice_api::orchestration::{Run, Task, WorkOutcome, WorkerState};
 use coppice_api::worktrees::{MergeOutcome, MergeStatus};
-use coppice_api::{ApiError, ApiResult, Code, DispatchId, Problem, TerminalId, WorktreeId};
+use coppice_api::{ApiResult, Code, DispatchId, Problem, TerminalId, WorktreeId};
 use coppice_store::Tx;
 use coppice_store::orchestration::{Due, StoredDispatch};
 
@@ -93,10 +93,12 @@ impl Engine {
         let taken = self.settle(move |tx| with_live_dispatch(tx, &known, take_up)).await?;
         let Some((worktree, run, task)) = taken.flatten() else { return Ok(()) };
         fail_point("work.taken");
-        let verdict = self.judge(&worktree, &run, task).await.unwrap_or_else(|error| match error.code {
-            Code::Untrusted | Code::InvalidConfig => Verdict::Blocked(error.into()),
-            _ => Verdict::Stuck(error.into()),
-        });
+        let verdict = match Box::pin(self.judge(&worktree, &run, task)).await {
+            Ok(verdict) => verdict,
+            Err(error) if error.code == Code::EngineUnavailable => return Err(error),
+            Err(error) if matches!(error.code, Code::Untrusted | Code::InvalidConfig) => Verdict::Blocked(error.into()),
+            Err(error) => Verdict::Stuck(error.into()),
+        };
         fail_point("work.merged");
         let known = id.clone();
         if let Some((terminal, feedback)) = self.settle(move |tx| record(tx, &known, verdict)).await?
@@ -111,7 +113,7 @@ impl Engine {
         Ok(())
     }
 
-    async fn judge(&self, worktree: &WorktreeId, run: &Run, task: Task) -> Result<Verdict, ApiError> {
+    async fn judge(&self, worktree: &WorktreeId, run: &Run, task: Task) -> ApiResult<Verdict> {
         let outcome = self.merge_unattended(worktree, &run.branch, task.check, &task.title).await?;
         let (cause, branch) = (evidence(&outcome), &run.branch);
         let cause = match outcome.status {

@@ -66,7 +66,7 @@ impl Engine {
         let (engine, dropped) = (self.clone(), self.life.quitting.child_token());
         busy.insert(chore.clone(), dropped.clone());
         self.spawn(async move {
-            let done = engine.do_chore(chore.clone(), dropped).await;
+            let done = engine.do_chore(chore.clone(), dropped).boxed().await;
             if let Err(error) = &done {
                 tracing::error!(%error, ?chore, "a chore failed");
                 tokio::time::sleep(RETRY_PAUSE).await;
@@ -86,8 +86,8 @@ impl Engine {
             Chore::Revive(id) => self.store.write_unsynced(move |tx| turns::revive(tx, &id)).await,
             Chore::CutShort(key) => self.with_host(&key, |host| host.stop().boxed()).await,
             Chore::Halt(id) => self.halt(id).await,
-            Chore::Merge(id) => dropped.run_until_cancelled(self.merge_work(id)).await.unwrap_or(Ok(())),
-            Chore::CleanUp(id) => self.clean_up(id).await,
+            Chore::Merge(id) => dropped.run_until_cancelled(self.merge_work(id).boxed()).await.unwrap_or(Ok(())),
+            Chore::CleanUp(id) => self.clean_up(id).boxed().await,
         }
     }
 

@@ -128,7 +128,7 @@ impl Engine {
         let (engine, (report, receipt)) = (self.clone(), oneshot::channel());
         self.spawn(self.life.calls.track_future(async move {
             fail_point("worker.claimed");
-            let started = engine.create_session(session, Role::Worker).await;
+            let started = engine.create_session(session, Role::Worker).boxed().await;
             fail_point("worker.started");
             let quitting = engine.life.quitting.is_cancelled();
             let _ = report.send(engine.settle(move |tx| conclude(tx, &id, started, quitting)).await);
