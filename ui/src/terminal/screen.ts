@@ -8,6 +8,8 @@ import { createEmulator, themeAt } from "./emulator";
 import { terminals } from "./terminals";
 
 const ESCAPE = "\u001b";
+/** xterm.js lets the page draw and hear keys only between writes. */
+const SLICE_BYTES = 4096;
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
 /** A terminal that has just ended is no failure. */
@@ -84,7 +86,8 @@ class Screen {
     this.#replaying = page.replay;
     this.#next = page.next;
     const bytes = Uint8Array.from(atob(page.data), (byte) => byte.charCodeAt(0));
-    await new Promise<void>((drawn) => this.#emulator.write(bytes, drawn));
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#emulator.write(bytes.subarray(at, at + SLICE_BYTES));
+    await new Promise<void>((drawn) => this.#emulator.write("", drawn));
     this.#replaying = this.#reading = false;
     if (page.ended) this.#emulator.write(`${ESCAPE}[?25l`);
     else void this.#read();
