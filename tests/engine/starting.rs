@@ -124,6 +124,8 @@ fn stopping_or_deleting_a_start_gives_back_everything_that_was_typed() {
         engine.call(method, json!({ field: key }));
         assert_eq!(creating.error()["code"], "start_failed");
         assert_eq!(each(&json!(drafts(&engine)), "text"), ["one\n\ntwo\n\nthree"]);
+        engine.call("drafts.set", json!({ "id": key, "text": "three, saved late" }));
+        assert_eq!(drafts(&engine)[1]["failedStart"], drafts(&engine)[0]["failedStart"]);
         assert!(tabs(&engine).is_empty());
         assert!(!sandbox.agent_pids().into_iter().any(is_alive));
     }

@@ -78,7 +78,7 @@ impl<'a> Desk<'a> {
         self.asking.pop_front();
         match self.cli.engine.call(answer).await {
             Err(error) if error.code == Code::NotFound => output::note("It is no longer waiting."),
-            answered => drop(answered?),
+            answered => answered.map(drop)?,
         }
         self.open_first();
         Ok(())

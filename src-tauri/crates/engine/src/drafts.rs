@@ -7,6 +7,7 @@ use coppice_store::Db;
 use sha2::{Digest, Sha256};
 
 use crate::Call;
+use crate::sessions::failed_start;
 
 const MAX_IMAGE_BYTES: usize = 20 << 20;
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -43,7 +44,9 @@ impl Handle<DraftsSet> for Call {
         let saved = self.engine.store.write(move |tx| {
             let images = images.unwrap_or_default();
             require_images(tx, &images)?;
-            let failed_start = tx.draft(&id)?.and_then(|draft| draft.failed_start);
+            // What is typed as a start fails arrives after its session has gone, and is shown beside its prompt.
+            let earlier = tx.draft(&id)?.or(tx.draft(&failed_start::draft_id(&id))?);
+            let failed_start = earlier.and_then(|draft| draft.failed_start);
             tx.set_draft(Draft { id, text, images, failed_start })?;
             Ok(Empty {})
         });

@@ -1,5 +1,5 @@
 use coppice_api::tabs::{Tabs, TabsClose, TabsList, TabsOpen, TabsSelect};
-use coppice_api::{ApiError, ApiResult, Code, Empty, Handle};
+use coppice_api::{ApiError, ApiResult, Code, Empty, Event, Handle};
 
 use crate::Call;
 use crate::sessions::live_session;
@@ -15,6 +15,10 @@ impl Handle<TabsOpen> for Call {
         let opened = self.engine.store.write(move |tx| {
             live_session(tx, &session_key)?;
             tx.publish_tab(&session_key)?;
+            // Another page may be covering the tab that is selected, so the window hears of it all the same.
+            if tx.selected_tab()?.as_ref() == Some(&session_key) {
+                tx.record(Event::TabSelected { session_key: Some(session_key.clone()) });
+            }
             tx.select_tab(Some(&session_key))?;
             Ok(Empty {})
         });

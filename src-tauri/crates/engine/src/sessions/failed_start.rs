@@ -12,6 +12,10 @@ pub(crate) fn cut_off() -> Problem {
     Problem::new("Coppice stopped while the session was starting.", "Start it again.")
 }
 
+pub(crate) fn draft_id(session_key: &str) -> String {
+    format!("start:{session_key}")
+}
+
 /// Gives the id of the draft that keeps all that was typed for the session, if anything was.
 pub(super) fn close(tx: &Tx, key: &SessionKey, stage: StartStage, problem: Problem) -> ApiResult<Option<String>> {
     let stored = tx.stored_session(key)?;
@@ -29,7 +33,7 @@ pub(super) fn close(tx: &Tx, key: &SessionKey, stage: StartStage, problem: Probl
         images.extend(unsent.images);
     }
     texts.retain(|text| !text.is_empty());
-    let draft_id = (!texts.is_empty() || !images.is_empty()).then(|| format!("start:{key}"));
+    let draft_id = (!texts.is_empty() || !images.is_empty()).then(|| draft_id(key.as_str()));
     if let Some(id) = draft_id.clone() {
         let failed = FailedStart { agent_id: stored.session.agent_id, cwd: stored.chosen_cwd, stage, problem };
         tx.set_draft(Draft { id, text: texts.join("\n\n"), images, failed_start: Some(failed) })?;
