@@ -21,7 +21,8 @@ pub fn offline(test: impl FnOnce()) {
         let reason = format!("this system allows no network namespace: {}", String::from_utf8_lossy(&trial.stderr));
         assert!(std::env::var("CI").as_deref() != Ok("true"), "nothing is skipped in CI, and {reason}");
         // Unlike `eprintln`, this is shown for a test that passes.
-        return writeln!(std::io::stderr(), "SKIPPED {name}, since {}", reason.trim()).unwrap();
+        let _ = writeln!(std::io::stderr(), "SKIPPED {name}, since {}", reason.trim());
+        return;
     }
     let installed = Path::new(OFFLINE).with_file_name("node_modules").exists();
     assert!(installed, "the agents are not installed. Run `npm ci --prefix tests/agents`.");

@@ -38,7 +38,7 @@ pub fn asks_questions(lab: Lab) {
         "AskUserQuestion"
     } else {
         question["id"] = "tree".into();
-        "request_user_input"
+        "message_user.request_user_input"
     };
     let script = format!("@@tool {tool} {}\n@@result", json!({ "questions": [question] }));
     let turn = chat.begin_turn(&script);
