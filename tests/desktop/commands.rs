@@ -61,7 +61,7 @@ fn an_engine_that_cannot_start_says_why_and_is_tried_again() {
     write(&store, "This is not a database, but it is long enough to be read as one.");
     let page = Page::launch(&sandbox);
     let error = page.try_call("engine.snapshot", json!({})).unwrap_err();
-    assert!(text(&error["message"]).contains("not a database"), "{error}");
+    assert!(text(&error["message"]).contains("is damaged"), "{error}");
     assert!(error["data"]["nextSteps"][0].is_string(), "{error}");
 
     std::fs::remove_file(store).unwrap();
