@@ -19,17 +19,6 @@ pub(crate) fn between(cwd: &Path, path: &str, old: &str, new: &str) -> FileDiff 
     from_patch(cwd, path, &diff.unified_diff().to_string())
 }
 
-/// Whatever comes before the first hunk is dropped.
 pub(crate) fn from_patch(cwd: &Path, path: &str, patch: &str) -> FileDiff {
-    let mut diff =
-        FileDiff { path: shown_path(cwd, path), patch: String::new(), added: 0, removed: 0, truncated: false };
-    for line in patch.split_inclusive('\n').skip_while(|line| !line.starts_with("@@")) {
-        diff.added += u32::from(line.starts_with('+'));
-        diff.removed += u32::from(line.starts_with('-'));
-        diff.truncated |= diff.patch.len() + line.len() > PATCH_LIMIT;
-        if !diff.truncated {
-            diff.patch.push_str(line);
-        }
-    }
-    diff
+    FileDiff::from_patch(shown_path(cwd, path), patch, PATCH_LIMIT)
 }

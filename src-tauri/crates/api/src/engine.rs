@@ -4,6 +4,7 @@ use macro_rules_attribute::apply;
 
 use crate::approvals::Approval;
 use crate::drafts::Draft;
+use crate::loops::Loop;
 use crate::projects::Project;
 use crate::sessions::{PermissionMode, Session};
 use crate::tabs::Tab;
@@ -55,6 +56,8 @@ pub struct Snapshot {
     pub drafts: Vec<Draft>,
     pub approvals: Vec<Approval>,
     pub projects: Vec<Project>,
+    /// The live ones.
+    pub loops: Vec<Loop>,
 }
 
 #[apply(params)]

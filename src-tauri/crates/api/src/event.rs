@@ -4,6 +4,7 @@ use crate::agents::AgentOptions;
 use crate::approvals::Approval;
 use crate::chat::{QueuedMessage, TurnStatus};
 use crate::drafts::Draft;
+use crate::loops::{Iteration, Loop};
 use crate::notices::Notice;
 use crate::orchestration::OrchestrationEvent;
 use crate::projects::Project;
@@ -11,7 +12,7 @@ use crate::sessions::Session;
 use crate::terminals::Terminal;
 use crate::transcript::Item;
 use crate::worktrees::WorktreeEvent;
-use crate::{ApprovalId, ItemId, Problem, RunId, SessionKey, TerminalId};
+use crate::{ApprovalId, ItemId, LoopId, Problem, RunId, SessionKey, TerminalId};
 
 /// On the wire each event also has `seq`, which grows by one.
 #[apply(events)]
@@ -90,6 +91,11 @@ pub enum Event {
     TerminalChanged { terminal: Terminal },
     #[serde(rename = "terminal.closed")]
     TerminalClosed { handle: TerminalId },
+    #[serde(rename = "loop.changed")]
+    LoopChanged { r#loop: Box<Loop> },
+    /// An iteration of the loop `id` has begun or changed.
+    #[serde(rename = "loop.iteration")]
+    IterationChanged { id: LoopId, iteration: Iteration },
     /// Someone called `window.show`.
     #[serde(rename = "window.requested")]
     WindowRequested {},

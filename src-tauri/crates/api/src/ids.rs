@@ -44,6 +44,7 @@ ids! {
     DispatchId = "ctx_";
     MailId = "mail_";
     GateId = "gate_";
+    LoopId = "loop_";
 }
 
 /// Grows with each transcript item, across all sessions.

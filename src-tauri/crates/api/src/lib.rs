@@ -16,6 +16,7 @@ mod event;
 #[cfg(test)]
 mod generate;
 mod ids;
+pub mod loops;
 pub mod notices;
 pub mod orchestration;
 pub mod projects;
@@ -38,4 +39,4 @@ pub fn now() -> Millis {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as Millis)
 }
 
-areas!(engine, notices, agents, projects, sessions, tabs, drafts, chat, approvals, worktrees, terminals, orchestration);
+areas!(engine, notices, agents, projects, sessions, tabs, drafts, chat, approvals, worktrees, terminals, orchestration, loops);

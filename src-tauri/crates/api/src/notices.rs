@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use macro_rules_attribute::apply;
 
-use crate::{Millis, SessionKey, WorktreeId};
+use crate::{LoopId, Millis, SessionKey, WorktreeId};
 
 methods! {
     /// The latest 200 notices, oldest first. The window shows each new one as a toast.
@@ -44,6 +44,8 @@ pub enum NoticeAction {
     Continue,
     /// Call `worktrees.repair`.
     Repair { worktree_id: WorktreeId },
+    /// Call `loops.resume`.
+    ResumeLoop { id: LoopId },
     /// Offer a command to copy into a terminal, such as the one that signs in.
     Command { command: String },
 }

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use macro_rules_attribute::apply;
 
-use crate::{Empty, ImageId, Millis, Problem, RunId, SessionKey, WorktreeId};
+use crate::loops::LoopOptions;
+use crate::{Empty, ImageId, LoopId, Millis, Problem, RunId, SessionKey, WorktreeId};
 
 methods! {
     /// Starts a session and publishes its tab. It answers once the agent is ready and has accepted `message`.
@@ -32,6 +33,8 @@ pub struct Session {
     pub worktree: Option<SessionWorktree>,
     pub project_root: PathBuf,
     pub parent_key: Option<SessionKey>,
+    /// The loop that made it, for one iteration or one verdict. Its tab is its parent's.
+    pub loop_id: Option<LoopId>,
     pub model: Option<String>,
     pub permission_mode: PermissionMode,
     /// What is being waited for, such as "Starting Claude" or a rate limit.
@@ -102,6 +105,12 @@ pub struct Usage {
     pub context_window: Option<u64>,
 }
 
+impl Usage {
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+}
+
 #[apply(word)]
 pub enum StartStage {
     WorktreeCreate,
@@ -138,6 +147,8 @@ pub struct SessionsCreate {
     pub deliver: Option<bool>,
     /// The draft that `message` came from, removed in the same commit that stores the message.
     pub draft_id: Option<String>,
+    /// Makes `message` the prompt of a loop. The answer then comes once the agent is ready, with `loopId`.
+    pub r#loop: Option<LoopOptions>,
 }
 
 #[apply(record)]
@@ -146,6 +157,7 @@ pub struct SessionCreated {
     pub entry: SessionEntry,
     pub worktree: Option<WorktreePlace>,
     pub run_id: Option<RunId>,
+    pub loop_id: Option<LoopId>,
 }
 
 #[apply(record)]

@@ -91,6 +91,22 @@ pub struct FileDiff {
     pub truncated: bool,
 }
 
+impl FileDiff {
+    /// Whatever comes before the first hunk is dropped, and so is every line from the first past `limit` bytes.
+    pub fn from_patch(path: String, patch: &str, limit: usize) -> Self {
+        let mut diff = Self { path, patch: String::new(), added: 0, removed: 0, truncated: false };
+        for line in patch.split_inclusive('\n').skip_while(|line| !line.starts_with("@@")) {
+            diff.added += u32::from(line.starts_with('+'));
+            diff.removed += u32::from(line.starts_with('-'));
+            diff.truncated |= diff.patch.len() + line.len() > limit;
+            if !diff.truncated {
+                diff.patch.push_str(line);
+            }
+        }
+        diff
+    }
+}
+
 #[apply(record)]
 pub struct PlanStep {
     pub text: String,

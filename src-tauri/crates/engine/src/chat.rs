@@ -70,7 +70,7 @@ fn ending(turn: Turn) -> Option<Waited> {
 }
 
 impl Engine {
-    async fn turn_end(&self, run_id: RunId) -> ApiResult<Waited> {
+    pub(crate) async fn turn_end(&self, run_id: RunId) -> ApiResult<Waited> {
         let quit = self.life.quitting.clone();
         let ended = self.when_settled(move |db| match db.turn(&run_id) {
             Ok(turn) if turn.state == TurnState::Queued && quit.is_cancelled() => Err(quitting()),
@@ -85,6 +85,7 @@ impl Engine {
 
 impl Handle<ChatAbort> for Call {
     async fn handle(&self, ChatAbort { session_key }: ChatAbort) -> ApiResult<Empty> {
+        self.engine.interrupt_loop(&session_key).await?;
         self.engine.with_host(&session_key, |host| host.abort().boxed()).await?;
         Ok(Empty {})
     }

@@ -27,6 +27,19 @@ pub(crate) struct Config {
     pub worktree_dir: PathBuf,
     pub agents: BTreeMap<String, AgentEntry>,
     pub orchestration: WorkerLimits,
+    pub loops: LoopSettings,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct LoopSettings {
+    pub settle_ms: u32,
+}
+
+impl Default for LoopSettings {
+    fn default() -> Self {
+        Self { settle_ms: 150 }
+    }
 }
 
 #[derive(Deserialize)]
@@ -69,6 +82,7 @@ impl Default for Config {
             worktree_dir: "worktrees".into(),
             agents: BTreeMap::new(),
             orchestration: WorkerLimits::default(),
+            loops: LoopSettings::default(),
         }
     }
 }
@@ -113,6 +127,10 @@ pub(crate) fn parse_settings<T: DeserializeOwned>(path: &Path) -> ApiResult<T> {
 impl Engine {
     pub(crate) fn config_path(&self) -> PathBuf {
         self.home.join("config.toml")
+    }
+
+    pub(crate) fn wants_notifications(&self) -> bool {
+        self.config().unwrap_or_default().notifications
     }
 
     pub(crate) fn config(&self) -> ApiResult<Config> {

@@ -11,6 +11,7 @@ mod home;
 mod host;
 mod lifecycle;
 mod logging;
+mod loops;
 mod machine;
 mod orchestration;
 mod overview;

@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::home::{Claim, create_private};
 use crate::runners::{Environment, Runners};
-use crate::{Engine, Parts, agents, orchestration, sessions};
+use crate::{Engine, Parts, agents, loops, orchestration, sessions};
 
 /// How long calls under way get to finish. Those cut off are finished or undone at the next launch.
 const CALL_GRACE: Duration = Duration::from_secs(3);
@@ -85,9 +85,12 @@ impl Engine {
         let home = create_private(&options.home).and_then(|()| options.home.canonicalize()).map_err(unusable)?;
         let claim = Claim::take(&home).map_err(unusable)?.ok_or(StartError::AlreadyRunning)?;
         let store = Store::open(&home.join("coppice.db")).map_err(ApiError::from)?;
-        let cut_off = store
-            .write(|tx| sessions::recover(tx).and_then(|cut_off| orchestration::recover(tx).map(|()| cut_off)))
-            .await?;
+        let recovered = store.write(|tx| {
+            loops::recover(tx)?;
+            let cut_off = sessions::recover(tx)?;
+            orchestration::recover(tx).map(|()| cut_off)
+        });
+        let cut_off = recovered.await?;
         let listener = claim.listen(&home).map_err(unusable)?;
         let engine = Self(Arc::new(Parts {
             runners: Runners::new(options.environment, &options.supervisor, &agents::installed_programs(&home)),
@@ -150,7 +153,7 @@ impl Engine {
             background.close();
             tokio::join!(calls.wait(), background.wait());
             // Writes run in order, so once this one is done, so is every earlier one.
-            let _ = self.store.write(orchestration::pause_for_quit).await;
+            let _ = self.store.write(|tx| orchestration::pause_for_quit(tx).and_then(|()| loops::pause_for_quit(tx))).await;
             self.claim.release();
             tracing::info!("the engine has stopped");
         };

@@ -43,6 +43,7 @@ impl Handle<EngineSnapshot> for Call {
                 drafts: db.drafts()?,
                 approvals: db.waiting_approvals()?,
                 projects: db.projects()?,
+                loops: db.live_loops()?,
             })
         });
         snapshot.await

@@ -13,6 +13,9 @@ impl Handle<TabsList> for Call {
 impl Handle<TabsOpen> for Call {
     async fn handle(&self, TabsOpen { session_key }: TabsOpen) -> ApiResult<Empty> {
         let opened = self.engine.store.write(move |tx| {
+            let asked_for = tx.session(&session_key)?;
+            // A loop's child is shown in its parent's tab.
+            let session_key = asked_for.parent_key.filter(|_| asked_for.loop_id.is_some()).unwrap_or(session_key);
             live_session(tx, &session_key)?;
             tx.publish_tab(&session_key)?;
             // Another page may be covering the tab that is selected, so the window hears of it all the same.

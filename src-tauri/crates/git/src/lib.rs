@@ -8,6 +8,7 @@ mod command;
 mod error;
 pub mod folders;
 mod include;
+mod journal;
 mod locate;
 pub mod merge;
 pub mod names;
@@ -23,6 +24,7 @@ mod worktree;
 
 pub use command::{MINIMUM_VERSION, installed_version};
 pub use error::{Error, Result};
+pub use journal::{Changes, Journal};
 pub use locate::{Location, locate};
 pub use platform::free_bytes;
 pub use repository::{Checkout, Repository};

@@ -28,6 +28,11 @@ pub struct Repository {
 }
 
 impl Checkout {
+    /// Files whose git folder is Coppice's own.
+    pub(crate) fn apart(runner: Runner, git_dir: PathBuf, path: PathBuf) -> Self {
+        Self { runner, git_dir, path, is_main: false }
+    }
+
     /// The git folder is named outright, since an agent can edit the `.git` file that points to it.
     pub(crate) fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
         self.git_with_hooks(if self.is_main { &[][..] } else { &NO_HOOKS }).args(args)
@@ -130,4 +135,10 @@ impl Deref for Repository {
     fn deref(&self) -> &Checkout {
         &self.main
     }
+}
+
+/// Git compares the index's time with each file's, to notice an edit made in the same second as the checkout.
+pub(crate) fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs_err::copy(from, to)?;
+    std::fs::File::options().write(true).open(to)?.set_modified(fs_err::metadata(from)?.modified()?)
 }

@@ -17,6 +17,7 @@ CREATE TABLE sessions (
     cwd TEXT NOT NULL,
     project_root TEXT NOT NULL,
     parent_key TEXT,
+    loop_id TEXT,
     worktree_id TEXT,
     worktree_branch TEXT,
     model TEXT,
@@ -36,6 +37,7 @@ CREATE TABLE sessions (
 CREATE INDEX sessions_by_age ON sessions (archived_at, created_at);
 CREATE INDEX sessions_by_worktree ON sessions (worktree_id) WHERE worktree_id IS NOT NULL;
 CREATE INDEX sessions_by_parent ON sessions (parent_key) WHERE parent_key IS NOT NULL;
+CREATE INDEX sessions_by_loop ON sessions (loop_id, archived_at) WHERE loop_id IS NOT NULL;
 CREATE INDEX sessions_unsettled ON sessions (status)
     WHERE status IN ('starting', 'working', 'waiting') OR activity IS NOT NULL;
 
@@ -60,6 +62,8 @@ CREATE TABLE turns (
     run_id TEXT PRIMARY KEY,
     session_key TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     state TEXT NOT NULL,
+    -- It has been running, whatever its state now.
+    accepted INTEGER NOT NULL DEFAULT 0,
     -- The order within the queue.
     position INTEGER NOT NULL,
     message TEXT NOT NULL,

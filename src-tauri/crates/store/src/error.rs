@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use coppice_api::{ApiError, Code, DispatchId, GateId, GraphId, ItemId, MailId, RunId, SessionKey, TaskId};
+use coppice_api::{ApiError, Code, DispatchId, GateId, GraphId, ItemId, LoopId, MailId, RunId, SessionKey, TaskId};
 use rusqlite::ErrorCode;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -23,6 +23,10 @@ pub enum StoreError {
     NoMail(MailId),
     #[error("Gate not found: {0}")]
     NoGate(GateId),
+    #[error("Loop not found: {0}")]
+    NoLoop(LoopId),
+    #[error("The loop has no iteration {0}.")]
+    NoIteration(u32),
     #[error("The database was written by a newer version of Coppice.")]
     TooNew,
     #[error("The database, coppice.db in the data directory, is damaged.")]
@@ -72,6 +76,8 @@ impl From<StoreError> for ApiError {
             StoreError::NoTask(_) => (Code::TaskNotFound, "List the run's tasks with orchestration.taskList."),
             StoreError::NoDispatch(_) => (Code::NotFound, "Find a task's latest with orchestration.dispatchShow."),
             StoreError::NoMail(_) | StoreError::NoGate(_) => (Code::NotFound, "List what waits with `coppice inbox`."),
+            StoreError::NoLoop(_) => (Code::NotFound, "List the loops with `coppice loop ls`."),
+            StoreError::NoIteration(_) => (Code::NotFound, "List its iterations with `coppice loop show`."),
             StoreError::TooNew => (Code::InvalidState, "Update Coppice."),
             StoreError::Damaged => (
                 Code::InvalidState,

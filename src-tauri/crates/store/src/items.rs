@@ -97,6 +97,13 @@ impl Db<'_> {
         Ok(ItemText { text, next: Some(end).filter(|end| *end < total) })
     }
 
+    /// The whole of the agent's last message, unless it has been sent one since.
+    pub fn final_message(&self, key: &SessionKey) -> Result<Option<String>> {
+        let sql = select!("session_key = ?1 AND kind IN ('user', 'assistant') ORDER BY id DESC LIMIT 1");
+        let last = self.first(sql, [key.as_str()], bare_row)?.filter(|bare| bare.item.kind == ItemKind::Assistant);
+        last.map(|bare| Ok(self.text_between(bare.item.id, 0, bare.text_bytes)?.0)).transpose()
+    }
+
     /// Running tools and waiting approvals, without their text.
     pub fn open_items(&self, key: &SessionKey) -> Result<Vec<Item>> {
         self.all(select!("session_key = ?1 AND open ORDER BY id"), [key.as_str()], |row| Ok(bare_row(row)?.item))

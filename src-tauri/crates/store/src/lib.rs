@@ -8,6 +8,7 @@ mod drafts;
 mod error;
 mod events;
 mod items;
+pub mod loops;
 mod notices;
 pub mod orchestration;
 mod projects;
@@ -38,6 +39,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/01_sessions.sql")),
     M::up(include_str!("../migrations/02_worktrees.sql")),
     M::up(include_str!("../migrations/03_orchestration.sql")),
+    M::up(include_str!("../migrations/04_loops.sql")),
 ];
 const SPARE_READERS: usize = 2;
 /// Each costs a thread and a connection, and a client may send a thousand calls at once.

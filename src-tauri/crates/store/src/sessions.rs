@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use coppice_api::agents::{AgentOptions, Model};
 use coppice_api::sessions::{Session, SessionStatus, SessionWorktree, StartStage};
-use coppice_api::{Event, SessionKey, WorktreeId};
+use coppice_api::{Event, LoopId, SessionKey, WorktreeId};
 use rusqlite::{Row, params};
 
 use crate::columns::{Columns, Json, Text, Word, json_row};
@@ -21,7 +21,7 @@ pub struct StoredSession {
 
 macro_rules! columns {
     () => {
-        "project_root, key, agent_id, title, status, cwd, worktree_id, worktree_branch, parent_key, model,
+        "project_root, key, agent_id, title, status, cwd, worktree_id, worktree_branch, parent_key, loop_id, model,
          permission_mode, activity, problem, unread, usage, created_at, updated_at, archived_at,
          titled, start_stage, chosen_cwd, conversation, earlier_cost"
     };
@@ -48,6 +48,7 @@ fn read_session(columns: &mut Columns) -> rusqlite::Result<Session> {
         }),
         project_root,
         parent_key: columns.get::<Option<String>>()?.map(SessionKey),
+        loop_id: columns.get::<Option<String>>()?.map(LoopId),
         model: columns.get()?,
         permission_mode: columns.word()?,
         activity: columns.optional_json()?,
@@ -172,6 +173,7 @@ impl Tx<'_> {
             worktree.map(|worktree| worktree.id.as_str()),
             worktree.map(|worktree| &worktree.branch),
             session.parent_key.as_ref().map(SessionKey::as_str),
+            session.loop_id.as_ref().map(LoopId::as_str),
             session.model,
             Word(session.permission_mode),
             session.activity.as_ref().map(Json),
@@ -189,7 +191,8 @@ impl Tx<'_> {
         ];
         macro_rules! values {
             () => {
-                "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23)"
+                "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
+                  ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24)"
             };
         }
         // Not REPLACE, which would cascade to the transcript.

@@ -117,6 +117,18 @@ impl Db<'_> {
         self.first(sql, [key.as_str()], turn_row)
     }
 
+    /// The turn that last added to the transcript, whoever began it.
+    pub fn latest_turn(&self, key: &SessionKey) -> Result<Option<Turn>> {
+        let sql = select!(
+            "run_id = (SELECT run_id FROM items WHERE session_key = ?1 AND run_id IS NOT NULL ORDER BY id DESC LIMIT 1)"
+        );
+        self.first(sql, [key.as_str()], turn_row)
+    }
+
+    pub fn was_accepted(&self, run_id: &RunId) -> Result<bool> {
+        self.exists("SELECT 1 FROM turns WHERE run_id = ?1 AND accepted", [run_id.as_str()])
+    }
+
     pub fn queue(&self, key: &SessionKey) -> Result<Vec<QueuedMessage>> {
         let shown = |turn: Turn| QueuedMessage { run_id: turn.run_id, message: turn.message, images: turn.images };
         Ok(self.queued_turns(key)?.into_iter().map(shown).collect())
@@ -144,7 +156,7 @@ impl Tx<'_> {
             return Ok(false);
         }
         self.execute(
-            "UPDATE turns SET state = ?2, problem = ?3 WHERE run_id = ?1",
+            "UPDATE turns SET state = ?2, problem = ?3, accepted = accepted OR ?2 IN ('running', 'ok') WHERE run_id = ?1",
             (run_id.as_str(), next, problem.map(Json)),
         )?;
         match next {

@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 
 use super::Host;
 use crate::approvals::not_waiting;
-use crate::permissions::{Bounds, Verdict, judge, rule_for};
+use crate::permissions::{Bounds, Verdict, exact_rule, judge, rule_for};
 use crate::sessions::settle::call_attention;
 
 /// Who waits for the answer.
@@ -67,8 +67,14 @@ impl Host {
     pub(super) async fn on_asked(&mut self, asker: Asker, what: ApprovalRequest) -> ApiResult<()> {
         self.on_output().await?;
         let session = self.stored().await?.session;
-        let rules = self.engine.allow_rules(&session.project_root).await?;
-        let notify = self.turn.as_ref().is_none_or(|turn| turn.record.notify) && self.wants_notifications();
+        let key = self.key.clone();
+        let own_loop = self.engine.store.read(move |db| Ok(db.loop_of(&key)?)).await?.map(|stored| stored.record);
+        // A verifier gets nothing that reaches beyond its copy, and nobody is there to ask.
+        let verifies = session.loop_id.is_some() && own_loop.as_ref().is_none_or(|own| *own.worker() != self.key);
+        let mut rules = self.engine.allow_rules(&session.project_root).await?;
+        rules.extend(own_loop.and_then(|own| exact_rule(&own.check?)));
+        rules.retain(|_| !verifies);
+        let notify = self.turn.as_ref().is_none_or(|turn| turn.record.notify) && self.engine.wants_notifications();
         let Some(process) = &mut self.process else { return Ok(()) };
         let bounds = Bounds {
             cwd: process.place.cwd.clone(),
@@ -77,7 +83,7 @@ impl Host {
         };
         let aborted = self.turn.as_ref().is_some_and(|turn| turn.aborted);
         let verdict = if aborted { Verdict::Deny } else { judge(&what, session.permission_mode, &rules, &bounds) };
-        if verdict != Verdict::Ask {
+        if verdict != Verdict::Ask || verifies {
             let answer = if verdict == Verdict::Allow { Answer::Allow } else { Answer::Deny };
             asker.tell(&process.agent, answer);
             return Ok(());

@@ -9,7 +9,7 @@ use coppice_store::{NewItem, StoredSession, Turn, TurnState};
 use super::asks::Asker;
 use super::turn::{ActiveTurn, Progress, Steered};
 use super::{Host, recap};
-use crate::fail_point;
+use crate::{fail_point, loops};
 use crate::sessions::settle::Outcome;
 
 impl Host {
@@ -47,11 +47,7 @@ impl Host {
             AgentEvent::TurnBegan => self.on_turn_began().await,
             AgentEvent::Asked { request, what } => self.on_asked(Asker::Agent(request), what).await,
             AgentEvent::AskWithdrawn { request } => self.on_ask_withdrawn(&request).await,
-            AgentEvent::Usage(report) => {
-                self.update(move |stored| add_usage(stored, &report)).await?;
-                self.engine.conductor.wake();
-                Ok(())
-            }
+            AgentEvent::Usage(report) => self.on_usage(report).await,
             AgentEvent::Delayed { reason, until } => self.show_delay(reason, until).await,
             AgentEvent::TurnEnded(_) if self.turn.is_none() => Ok(()),
             AgentEvent::TurnEnded(Ok(ending)) => {
@@ -85,6 +81,18 @@ impl Host {
             self.update(|stored| stored.session.activity = None).await?;
         }
         if self.transcript.is_overdue() { self.flush().await } else { Ok(()) }
+    }
+
+    async fn on_usage(&mut self, report: UsageReport) -> ApiResult<()> {
+        let key = self.key.clone();
+        let added = self.engine.store.write_unsynced(move |tx| {
+            let before = tx.session(&key)?.usage;
+            let after = tx.update_session(&key, |stored| add_usage(stored, &report))?.usage;
+            loops::charge(tx, &key, &before, &after)
+        });
+        added.await?;
+        self.engine.stir();
+        Ok(())
     }
 
     async fn on_ready(&mut self, resumed: bool) -> ApiResult<()> {
@@ -133,7 +141,7 @@ impl Host {
             Ok(())
         });
         running.await?;
-        self.engine.conductor.wake();
+        self.engine.stir();
         self.complete_start().await
     }
 

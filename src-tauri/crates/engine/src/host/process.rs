@@ -129,7 +129,7 @@ impl Host {
         let definition = engine.agent_definition(&session.agent_id)?;
         let place = engine.locate(&session.spawned_cwd).await?;
         let trust = engine.agent_trust(&place).await?;
-        let notice = trust_notice(&trust, &place, self.start.is_some());
+        let notice = trust_notice(&trust, &place, self.start.is_some() && session.loop_id.is_none());
         let mut env = match &session.worktree {
             Some(worktree) => engine.worktree_env(&worktree.id).await?,
             None => Vec::new(),

@@ -100,12 +100,17 @@ impl Engine {
         change: impl FnOnce(&Tx) -> ApiResult<T> + Send + 'static,
     ) -> ApiResult<T> {
         let result = self.store.write(change).await;
-        self.hosts.settled.notify_waiters();
-        self.conductor.wake();
+        self.stir();
         result
     }
 
-    /// Asks `query` now and after each [`Engine::settle`], until it has an answer.
+    /// Has the conductor, and all who are in [`Engine::when_settled`], look again.
+    pub(crate) fn stir(&self) {
+        self.hosts.settled.notify_waiters();
+        self.conductor.wake();
+    }
+
+    /// Asks `query` now and after each [`Engine::stir`], until it has an answer.
     pub(crate) async fn when_settled<T: Send + 'static>(
         &self,
         query: impl Fn(&Db) -> ApiResult<Option<T>> + Clone + Send + 'static,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use coppice_agents::{Command, Image, Message};
 use coppice_api::notices::NoticeAction;
 use coppice_api::sessions::{Activity, StartStage};
-use coppice_api::{ApiResult, Millis, Problem, now};
+use coppice_api::{ApiResult, Millis, Problem, RunId, now};
 use coppice_store::Turn;
 use tokio::time::Instant;
 
@@ -162,6 +162,12 @@ impl Host {
         }
     }
 
+    /// Only if this is the turn under way.
+    pub async fn abort_turn(&mut self, run_id: RunId) -> ApiResult<()> {
+        let mut live = self.turn.iter().map(|turn| &turn.record).chain(self.steered.iter().map(|steered| &steered.record));
+        if live.any(|turn| turn.run_id == run_id) { self.abort().await } else { Ok(()) }
+    }
+
     pub(super) async fn force_abort(&mut self) -> ApiResult<()> {
         self.end_process().await;
         self.end_turn(Outcome::Aborted).await
@@ -234,7 +240,7 @@ impl Host {
         if let Some(process) = self.process.as_mut().filter(|_| !spared.work) {
             process.asks.clear();
         }
-        let notify = turn.is_some_and(|turn| turn.record.notify) && !aborted && self.wants_notifications();
+        let notify = turn.is_some_and(|turn| turn.record.notify) && !aborted && self.engine.wants_notifications();
         let key = self.key.clone();
         let settled = self.engine.settle(move |tx| {
             settle(tx, &key, &outcome, &spared)?;
@@ -249,9 +255,5 @@ impl Host {
         });
         self.turn = settled.await?.map(ActiveTurn::unsent);
         Ok(())
-    }
-
-    pub(super) fn wants_notifications(&self) -> bool {
-        self.engine.config().unwrap_or_default().notifications
     }
 }

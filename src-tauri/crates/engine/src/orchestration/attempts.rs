@@ -99,7 +99,7 @@ pub(super) fn spent_by(db: &Db, dispatch: &StoredDispatch) -> Spent {
     let session =
         dispatch.record.session_key.as_ref().filter(|_| dispatch.own_session).and_then(|key| db.session(key).ok());
     session.map_or_else(Spent::default, |session| Spent {
-        tokens: session.usage.input_tokens.saturating_add(session.usage.output_tokens),
+        tokens: session.usage.tokens(),
         cost_usd: session.usage.cost_usd,
     })
 }

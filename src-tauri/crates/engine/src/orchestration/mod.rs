@@ -21,23 +21,7 @@ mod workers;
 
 pub(crate) use access::SESSION_METHODS;
 pub(crate) use conductor::Conductor;
-use coppice_api::{ApiError, ApiResult, Code};
 pub(crate) use mail::put_in_doubt;
 pub(crate) use recover::{pause_for_quit, recover, session_deleted};
 
-const MAX_TEXT_BYTES: usize = 256 << 10;
-
-/// A spec, an objective, a summary or a piece of mail.
-fn check_text(name: &str, text: &str) -> ApiResult<()> {
-    if text.len() > MAX_TEXT_BYTES {
-        return Err(ApiError::new(
-            Code::LimitExceeded,
-            format!("`{name}` may be at most {} KiB.", MAX_TEXT_BYTES >> 10),
-        )
-        .next_step("Put the detail in a file, and name the file."));
-    }
-    if text.trim().is_empty() {
-        return Err(ApiError::new(Code::InvalidParams, format!("`{name}` is empty.")).next_step("Give it a few words."));
-    }
-    Ok(())
-}
+use crate::sessions::messages::check_text;

@@ -7,15 +7,15 @@ use coppice_api::{ApiResult, Handle, SessionKey, now};
 use coppice_store::{StoreError, Tx};
 use futures_util::future::try_join_all;
 
-use crate::orchestration::session_deleted;
 use crate::worktrees::Archived;
-use crate::{Call, Engine, fail_point};
+use crate::{Call, Engine, fail_point, loops, orchestration};
 
 /// They share one time, by which a restore knows who was deleted together.
 pub(super) fn mark_deleted(tx: &Tx, keys: &[SessionKey]) -> ApiResult<()> {
     let deleted_at = now();
     for key in keys {
-        session_deleted(tx, key)?;
+        orchestration::session_deleted(tx, key)?;
+        loops::session_deleted(tx, key)?;
         tx.close_tab(key)?;
         tx.update_session(key, |stored| stored.session.archived_at = stored.session.archived_at.or(Some(deleted_at)))?;
     }
@@ -103,8 +103,10 @@ fn mark_restored(tx: &Tx, key: &SessionKey) -> ApiResult<Vec<Session>> {
     let mut family = tx.session_family(key)?;
     let deleted_at = family[0].archived_at;
     family.retain(|member| deleted_at.is_some() && member.archived_at == deleted_at);
+    // A loop's child comes back only when it is named, and then as a chat like any other.
+    family.retain(|member| member.loop_id.is_none() || member.key == *key);
     for member in &family {
-        tx.update_session(&member.key, |stored| stored.session.archived_at = None)?;
+        tx.update_session(&member.key, |stored| (stored.session.archived_at, stored.session.loop_id) = (None, None))?;
         tx.publish_tab(&member.key)?;
     }
     tx.publish_tab(key)?;

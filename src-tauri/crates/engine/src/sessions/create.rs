@@ -1,10 +1,13 @@
 //! Starts a session: its record and tab first, then its worktree, setup and agent.
 
+use std::path::PathBuf;
+
 use coppice_agents::Definition;
 use coppice_api::projects::{Project, project_name};
 use coppice_api::sessions::*;
 use coppice_api::worktrees::Worktree;
-use coppice_api::{ApiError, ApiResult, Code, Handle, Problem, RunId, SessionKey, now};
+use coppice_api::{ApiError, ApiResult, Code, Handle, LoopId, Problem, RunId, SessionKey, now};
+use coppice_store::loops::LoopTask;
 use coppice_store::{StoredSession, Turn, Tx};
 use futures_util::FutureExt;
 
@@ -12,6 +15,7 @@ use super::messages::{claim, new_turn};
 use super::{failed_start, live_session, title};
 use crate::drafts::require_images;
 use crate::host::{StartFailure, StartReport};
+use crate::loops::{NewLoop, fenced};
 use crate::worktrees::{NewWorktree, Place};
 use crate::{Call, Engine, fail_point};
 
@@ -22,6 +26,12 @@ pub(crate) enum Role {
         briefing: String,
     },
     Worker,
+    /// It has no tab, and belongs to its parent's project wherever it runs.
+    LoopChild {
+        id: LoopId,
+        fence: u32,
+        project_root: PathBuf,
+    },
 }
 
 /// All that one commit stores before anything is started.
@@ -32,6 +42,10 @@ struct Intent {
     project: Option<Project>,
     select: bool,
     draft_id: Option<String>,
+    /// The loop that sends the first message instead.
+    new_loop: Option<NewLoop>,
+    /// The loop that asks for the session, with its fence at the time.
+    made_by: Option<(LoopId, u32)>,
 }
 
 impl Intent {
@@ -50,7 +64,11 @@ impl Intent {
             tx.add_turn(turn, None)?;
             claim(tx, turn)?;
         }
-        tx.publish_tab(key)?;
+        self.new_loop.map(|new| new.record(tx)).transpose()?;
+        match &self.made_by {
+            Some((id, fence)) => drop(fenced(tx, id, *fence)?),
+            None => tx.publish_tab(key)?,
+        }
         if self.select {
             tx.select_tab(Some(key))?;
         }
@@ -78,31 +96,43 @@ impl Handle<SessionsCreate> for Call {
     }
 }
 
-fn created(session: Session, worktree: Option<Worktree>, run_id: Option<RunId>) -> SessionCreated {
+fn created(session: Session, worktree: Option<Worktree>, run_id: Option<RunId>, loop_id: Option<LoopId>) -> SessionCreated {
     SessionCreated {
         key: session.key,
         entry: SessionEntry { spawned_cwd: session.spawned_cwd, worktree: session.worktree },
         worktree: worktree.map(|Worktree { id, branch, path, .. }| WorktreePlace { id, branch, path }),
         run_id,
+        loop_id,
     }
 }
 
 impl Engine {
-    pub(crate) async fn create_session(&self, params: SessionsCreate, role: Role) -> ApiResult<SessionCreated> {
+    pub(crate) async fn create_session(&self, mut params: SessionsCreate, role: Role) -> ApiResult<SessionCreated> {
         let definition = self.agent_definition(&params.agent_id)?;
         let place = self.locate(&params.cwd).await?;
         let shared = match params.worktree {
             Some(false) => self.worktree_containing(&place.cwd).await?,
             _ => None,
         };
+        let loop_options = params.r#loop.take();
         let (mut intent, new_worktree) = self.plan_start(params, &definition, place, shared.as_ref())?;
+        if let Some(options) = loop_options {
+            let (prompt, images) = intent.first.take().map(|turn| (turn.message, turn.images)).unwrap_or_default();
+            intent.new_loop = Some(self.plan_loop(&intent.stored.session, LoopTask { prompt, images }, options).await?);
+        }
+        if let Role::LoopChild { id, fence, project_root } = &role {
+            let session = &mut intent.stored.session;
+            (session.loop_id, session.project_root) = (Some(id.clone()), project_root.clone());
+            intent.made_by = Some((id.clone(), *fence));
+        }
+        let loop_id = intent.new_loop.as_ref().map(NewLoop::id);
         let session = intent.stored.session.clone();
         let (key, run_id) = (session.key.clone(), intent.first.as_ref().map(|turn| turn.run_id.clone()));
-        intent.project.take_if(|_| matches!(role, Role::Worker));
+        intent.project.take_if(|_| matches!(role, Role::Worker | Role::LoopChild { .. }));
         let report = self.with_host(&key, |host| host.open_start(role, |tx| intent.record(tx)).boxed()).await?;
         fail_point("start.recorded");
         match self.carry_out_start(session, new_worktree, shared, report).await {
-            Ok((session, worktree)) => Ok(created(session, worktree, run_id)),
+            Ok((session, worktree)) => Ok(created(session, worktree, run_id, loop_id)),
             Err(failure) => Err(self.close_start(&key, failure).await?),
         }
     }
@@ -143,6 +173,7 @@ impl Engine {
                 worktree: shared.map(session_worktree),
                 project_root: place.root.clone(),
                 parent_key: params.parent_key,
+                loop_id: None,
                 model: params.model.clone(),
                 permission_mode,
                 activity: wants_worktree.then(|| Activity { text: "Making a worktree".to_owned(), until: None }),
@@ -174,6 +205,8 @@ impl Engine {
             project: Some(project),
             select: params.select == Some(true),
             draft_id: params.draft_id,
+            new_loop: None,
+            made_by: None,
         };
         Ok((intent, new_worktree))
     }

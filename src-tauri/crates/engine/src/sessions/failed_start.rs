@@ -6,7 +6,7 @@ use coppice_api::sessions::StartStage;
 use coppice_api::{ApiResult, Event, Problem, SessionKey};
 use coppice_store::{TurnState, Tx};
 
-use crate::Engine;
+use crate::{Engine, loops};
 
 pub(crate) fn cut_off() -> Problem {
     Problem::new("Coppice stopped while the session was starting.", "Start it again.")
@@ -27,6 +27,10 @@ pub(super) fn close(tx: &Tx, key: &SessionKey, stage: StartStage, problem: Probl
     }
     // A worker's first message is Coppice's own.
     texts.drain(..usize::from(tx.dispatch_of_worker(key)?.is_some()).min(texts.len()));
+    if let Some(task) = loops::start_failed(tx, key, &problem)? {
+        texts.insert(0, task.prompt);
+        images.extend(task.images);
+    }
     if let Some(unsent) = tx.draft(key.as_str())? {
         tx.remove_draft(&unsent.id)?;
         texts.push(unsent.text);

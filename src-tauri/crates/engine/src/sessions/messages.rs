@@ -7,6 +7,7 @@ use coppice_store::{Db, NewItem, Turn, TurnState, Tx};
 use super::title;
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
+const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_IMAGES: usize = 20;
 const CONTINUE: &str = "Continue from where you stopped. You were working on this message:\n\n";
 
@@ -21,6 +22,21 @@ pub(crate) fn check_message(message: &str, images: &[ImageId]) -> ApiResult<()> 
         return Err(
             ApiError::new(Code::InvalidParams, "The message is empty.").next_step("Say what the agent should do.")
         );
+    }
+    Ok(())
+}
+
+/// Text that becomes part of a message, such as a task's spec or a loop's prompt.
+pub(crate) fn check_text(name: &str, text: &str) -> ApiResult<()> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(ApiError::new(
+            Code::LimitExceeded,
+            format!("`{name}` may be at most {} KiB.", MAX_TEXT_BYTES >> 10),
+        )
+        .next_step("Put the detail in a file, and name the file."));
+    }
+    if text.trim().is_empty() {
+        return Err(ApiError::new(Code::InvalidParams, format!("`{name}` is empty.")).next_step("Give it a few words."));
     }
     Ok(())
 }
@@ -74,4 +90,13 @@ pub(crate) fn quoted(text: &str) -> String {
 /// It restates the message, which the agent may never have received.
 pub(crate) fn continuation(message: &str) -> String {
     if message.starts_with(CONTINUE) { message.to_owned() } else { format!("{CONTINUE}{}", quoted(message)) }
+}
+
+/// As much of the end of a command's output or an agent's words as is worth passing on.
+pub(crate) fn tail(text: &str) -> &str {
+    last_bytes(text, 16 << 10)
+}
+
+pub(crate) fn last_bytes(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }

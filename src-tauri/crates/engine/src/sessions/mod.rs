@@ -74,6 +74,7 @@ impl Handle<SessionsMarkRead> for Call {
 
 impl Handle<SessionsStop> for Call {
     async fn handle(&self, SessionsStop { key }: SessionsStop) -> ApiResult<Empty> {
+        self.engine.interrupt_loop(&key).await?;
         self.engine.stop_session(&key).await.map(|()| Empty {})
     }
 }

@@ -59,16 +59,17 @@ impl Outcome {
     }
 }
 
-/// A worker's run speaks for it.
+/// Its run or its loop speaks for it.
 pub(crate) fn is_unattended(db: &Db, key: &SessionKey) -> ApiResult<bool> {
-    Ok(db.dispatch_of_worker(key)?.is_some_and(|own| own.record.state.is_some()))
+    let looping = db.loop_of(key)?.is_some_and(|own| own.record.status.is_active());
+    Ok(looping || db.dispatch_of_worker(key)?.is_some_and(|own| own.record.state.is_some()))
 }
 
 /// Leaves the session claiming nothing but what is `spared`.
 pub(crate) fn settle(tx: &Tx, key: &SessionKey, outcome: &Outcome, spared: &Spared) -> ApiResult<()> {
     if !spared.work {
         tx.settle_approvals(key, None, ApprovalOutcome::Withdrawn, None)?;
-        // A tool outside any turn is the project's setup, which ends only with the engine.
+        // A tool outside any turn is a setup or a check, which sees to its own line unless the engine dies.
         tx.cancel_running_tools(key, |tool| tool.run_id.is_none() && *outcome != Outcome::Interrupted)?;
     }
     let mut ended = tx.live_turns(key)?;

@@ -130,7 +130,7 @@ impl Held<'_> {
             ProjectCommand::Trusted(command) => {
                 let ran = self
                     .engine
-                    .run_script(record, Script::Teardown, &command, Audience::Script(record.id.clone()))
+                    .run_script(record.into(), Script::Teardown, &command, Audience::Script(record.id.clone()))
                     .await;
                 if let Some(complaint) = ran.complaint() {
                     self.tell(Variant::Error, &format!("Teardown failed, so {} was kept", record.name), &complaint)

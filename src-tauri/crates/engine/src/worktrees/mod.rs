@@ -7,6 +7,7 @@ mod doctor;
 mod gc;
 mod handlers;
 mod held;
+mod journal;
 mod locks;
 mod merge;
 mod place;

@@ -18,7 +18,7 @@ pub(crate) struct Place {
     pub checkout: PathBuf,
     pub kind: ProjectKind,
     pub branch: Option<String>,
-    location: Option<Location>,
+    pub(super) location: Option<Location>,
 }
 
 impl Place {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use coppice_api::notices::{Notice, NoticeAction, Variant};
-use coppice_api::transcript::{ItemDetail, ItemKind, ToolCall, ToolKind, ToolStatus};
 use coppice_api::worktrees::Worktree;
 use coppice_api::{ApiError, ApiResult, Code, SessionKey, WorktreeId};
 use coppice_store::NewItem;
@@ -125,18 +124,11 @@ impl Engine {
     }
 
     async fn run_setup(&self, worktree: &Worktree, command: &str, session: Option<&SessionKey>) -> ApiResult<Ran> {
-        let Some(key) = session.cloned() else {
-            return Ok(self.run_script(worktree, Script::Setup, command, Audience::Script(worktree.id.clone())).await);
-        };
-        let tool = ToolCall { kind: ToolKind::Execute, title: format!("Setup: {command}"), ..Default::default() };
-        let detail = |tool| ItemDetail { tool: Some(tool), ..Default::default() };
-        let item = NewItem { kind: ItemKind::Tool, run_id: None, text: String::new(), detail: detail(tool.clone()) };
-        let item = self.store.write_unsynced(move |tx| Ok(tx.add_item(&key, item)?)).await?;
-        let ran = self.run_script(worktree, Script::Setup, command, Audience::Transcript(item)).await;
-        let status = if ran.failure.is_some() { ToolStatus::Failed } else { ToolStatus::Completed };
-        let ended = detail(ToolCall { status, exit_code: ran.exit_code, ..tool });
-        self.store.write_unsynced(move |tx| Ok(tx.replace_item(item, &ended, None)?)).await?;
-        Ok(ran)
+        let site = worktree.into();
+        match session {
+            Some(key) => self.run_in_transcript(site, Script::Setup, command, key).await,
+            None => Ok(self.run_script(site, Script::Setup, command, Audience::Script(worktree.id.clone())).await),
+        }
     }
 }
 

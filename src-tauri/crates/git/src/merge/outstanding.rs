@@ -9,6 +9,7 @@ use coppice_api::worktrees::{FileChange, MergeFile};
 use super::catch_up::has_markers;
 use super::{Merger, Result, Stop};
 use crate::command::{Run, fields};
+use crate::repository::copy_index;
 use crate::status::Change;
 use crate::{Checkout, Error, folders, platform};
 
@@ -138,8 +139,3 @@ fn refuse<'a>(files: impl IntoIterator<Item = &'a PathBuf>, reason: &str) -> Res
     if files.is_empty() { Ok(()) } else { Err(Stop::Blocked { reason: reason.to_owned(), files }) }
 }
 
-/// Git compares the index's time with each file's, to notice an edit made in the same second as the checkout.
-fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
-    fs_err::copy(from, to)?;
-    std::fs::File::options().write(true).open(to)?.set_modified(fs_err::metadata(from)?.modified()?)
-}

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use coppice_api::orchestration::{RunStatus, WorkerState};
 use coppice_api::sessions::SessionStatus;
-use coppice_api::{ApiResult, DispatchId, GraphId, Millis, SessionKey, now};
+use coppice_api::{ApiResult, DispatchId, GraphId, LoopId, Millis, SessionKey, now};
 use coppice_store::Db;
 use coppice_store::orchestration::StoredDispatch;
 
@@ -26,6 +26,8 @@ pub(super) enum Chore {
     Halt(DispatchId),
     Merge(DispatchId),
     CleanUp(DispatchId),
+    /// It lasts for as long as the loop runs.
+    Loop(LoopId),
 }
 
 #[derive(Default)]
@@ -50,6 +52,10 @@ impl Agenda {
             if turns::step_for(db, &key)?.is_some() {
                 agenda.chores.push(Chore::Tend(key));
             }
+        }
+        for (id, active) in db.attended_loops()? {
+            agenda.unattended_work |= active;
+            agenda.chores.push(Chore::Loop(id));
         }
         for run in db.runs_that_are(RunStatus::Running)? {
             agenda.unattended_work = true;

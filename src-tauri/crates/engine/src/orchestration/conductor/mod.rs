@@ -87,6 +87,7 @@ impl Engine {
             Chore::CutShort(key) => self.with_host(&key, |host| host.stop().boxed()).await,
             Chore::Halt(id) => self.halt(id).await,
             Chore::Merge(id) => dropped.run_until_cancelled(self.merge_work(id).boxed()).await.unwrap_or(Ok(())),
+            Chore::Loop(id) => dropped.run_until_cancelled(self.drive_loop(id).boxed()).await.unwrap_or(Ok(())),
             Chore::CleanUp(id) => self.clean_up(id).boxed().await,
         }
     }

@@ -95,7 +95,7 @@ impl Job<'_> {
 
     async fn run_script(&self, held: &Held<'_>, name: Script, script: &str) -> Result<(), Halt> {
         let audience = Audience::Merge(self.stored.record.id.clone());
-        let ran = self.engine.run_script(&held.stored.record, name, script, audience).await;
+        let ran = self.engine.run_script((&held.stored.record).into(), name, script, audience).await;
         if ran.failure.is_some() { Err(Halt::CheckFailed(ran)) } else { Ok(()) }
     }
 }
