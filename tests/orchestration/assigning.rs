@@ -27,10 +27,7 @@ fn an_agent_in_a_terminal_is_given_its_task_and_its_work_is_merged() {
     project.engine.event("terminal.changed", |data| data["terminal"]["agentId"] == "claude");
 
     let task = project.task("Type it", json!({ "check": "test -f typed.txt" }));
-    assert_eq!(
-        project.call("dispatch", json!({ "task": task, "to": to, "inject": true }))["dispatch"]["status"],
-        "dispatched"
-    );
+    assert_eq!(project.call("dispatch", json!({ "task": task, "to": to, "inject": true }))["dispatch"]["to"], to);
     assert_eq!(project.until_attempt_is(&task, "completed")["summary"], "typed");
     assert_eq!(project.files_on_branch(), "README.md typed.txt");
     project.until_no_worker_is_left();

@@ -5,7 +5,7 @@ import { Conversation } from "./conversation.mjs";
 import { playDemo } from "./demo.mjs";
 import { directives, state } from "./directives.mjs";
 import { RpcError, serve } from "./rpc.mjs";
-import { gate, home, isOn, setting } from "./settings.mjs";
+import { gate, home, isOn, nextReply, setting } from "./settings.mjs";
 import { Turn } from "./turn.mjs";
 
 const MODELS = [
@@ -51,7 +51,7 @@ async function open(opened, mcpServers) {
  * @param {string} text
  */
 async function follow(turn, text) {
-  const script = `${conversation.later.shift() ?? ""}\n${text}`;
+  const script = `${conversation.later.shift() ?? ""}\n${nextReply() ?? text}`;
   conversation.remember("user", text);
   const lines = [...script.matchAll(/^@@(\w+) ?(.*)$/gm)];
   if (lines.length === 0) await (isOn("demo") ? playDemo(turn, text) : turn.say("ok"));

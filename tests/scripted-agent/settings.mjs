@@ -1,10 +1,10 @@
-import { existsSync, watch } from "node:fs";
+import { existsSync, readFileSync, watch, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 const { values } = parseArgs({
   strict: false,
-  options: { home: { type: "string" }, "hold-handshake": { type: "string" } },
+  options: { home: { type: "string" }, "hold-handshake": { type: "string" }, replies: { type: "string" } },
 });
 
 /** @param {string} name */
@@ -36,4 +36,14 @@ export function gate(name, signal) {
     signal?.addEventListener("abort", check);
     check();
   });
+}
+
+/** The first paragraph of the file of replies, which is used up unless it is the last. */
+export function nextReply() {
+  const name = setting("replies");
+  if (!name) return undefined;
+  const file = resolve(home ?? ".", name);
+  const [first, ...rest] = readFileSync(file, "utf8").split("\n\n");
+  if (rest.length > 0) writeFileSync(file, rest.join("\n\n"));
+  return first;
 }

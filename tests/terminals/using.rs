@@ -39,7 +39,8 @@ fn a_list_of_words_is_not_read_by_a_shell_and_its_output_stays_after_it_ends() {
     let mut screen = Screen::open(&engine, &repository, json!(["sh", "-c", "echo \"$0\"; exit 3", "$HOME; größe 木"]));
     assert_eq!(screen.exit_code(), 3);
     assert_eq!(screen.until("\r\n"), "$HOME; größe 木");
-    assert_eq!(screen.call("terminals.read", json!({ "wait": true }))["ended"], true);
+    let end = screen.call("terminals.read", json!({}))["next"].take();
+    assert_eq!(screen.call("terminals.read", json!({ "from": end, "wait": true }))["ended"], true);
     let refusal = engine.refusal("terminals.write", json!({ "handle": screen.handle, "text": "x" }));
     assert_eq!(refusal["code"], "invalid_state");
     screen.call("terminals.close", json!({}));

@@ -189,6 +189,24 @@ export interface Methods {
   "orchestration.gateResolve": { params: GateResolve; result: OneGate };
   /** All that waits for the user, in every run. */
   "orchestration.inbox": { params: InboxShow; result: Inbox };
+  /** Starts a loop at iteration 1. Its prompt is sent as soon as the session is free. */
+  "loops.start": { params: LoopsStart; result: OneLoop };
+  /** The live loop that a session belongs to, or `null`. */
+  "loops.get": { params: LoopsGet; result: LiveLoop };
+  /** Every loop, ended ones too, oldest first. */
+  "loops.list": { params: LoopsList; result: Loops };
+  /** A loop with its prompt and iterations. */
+  "loops.show": { params: LoopsShow; result: LoopDetails };
+  /** One iteration's last words, diff, check output and verdict. */
+  "loops.iteration": { params: LoopsIteration; result: IterationDetails };
+  /** Moves a loop to another session. It goes on when that session's next turn ends, or on `loops.resume`. */
+  "loops.rebind": { params: LoopsRebind; result: OneLoop };
+  /** Lets the turn under way finish, stops any verification, and sends nothing more. */
+  "loops.pause": { params: LoopsPause; result: OneLoop };
+  /** Carries on with a loop that is paused, or has been rebound. */
+  "loops.resume": { params: LoopsResume; result: OneLoop };
+  /** Ends a loop and its turn. The work stays. */
+  "loops.cancel": { params: LoopsCancel; result: OneLoop };
 }
 
 export type Activity = { text: string, until?: number, };
@@ -287,6 +305,12 @@ export type ChatStateResult = { queue: Array<QueuedMessage>, options: AgentOptio
 
 export type Check = { name: string, status: CheckStatus, detail: string, nextSteps: Array<string>, };
 
+export type CheckResult = { exitCode?: number,
+/** How it failed. Absent when it passed. */
+failure?: string,
+/** The last 16 KiB. */
+output: string, };
+
 export type CheckStatus = "ok" | "warning" | "failed";
 
 /** What a program branches on. */
@@ -373,6 +397,8 @@ export type Event = { "event": "events.reset", "data": Record<symbol, never> }
 | { "event": "agent.installing", "data": { id: string, message: string, } }
 | { "event": "terminal.changed", "data": { terminal: Terminal, } }
 | { "event": "terminal.closed", "data": { handle: TerminalId, } }
+| { "event": "loop.changed", "data": { loop: Loop, } }
+| { "event": "loop.iteration", "data": { id: LoopId, iteration: Iteration, } }
 | { "event": "window.requested", "data": Record<symbol, never> } | WorktreeEvent | OrchestrationEvent;
 
 export type EventsSubscribe = { after?: number, };
@@ -386,6 +412,16 @@ export type FileDiff = { path: string,
 patch: string, added: number, removed: number,
 /** The patch is only the start of the change; the counts are whole. */
 truncated: boolean, };
+
+export type Findings = {
+/** The end of the agent's final message. */
+lastWords?: string,
+/** Why the turn failed. */
+error?: string, check?: CheckResult, verdict?: Verdict,
+/** At most 1 MiB of patches, of at most 1,000 files. */
+diffs: Array<FileDiff>,
+/** Why the changes are not known. */
+diffProblem?: string, };
 
 export type Gate = { id: GateId, run: GraphId, task?: TaskId, from: string, question: string, options: Array<string>,
 /** Absent while it is open. */
@@ -447,13 +483,92 @@ export type ItemText = { text: string,
 /** The offset of the rest, if there is more. */
 next?: number, };
 
+export type Iteration = { number: number,
+/** The session that holds its transcript. */
+sessionKey: SessionKey, startedAt: number, endedAt?: number,
+/** Absent while it is under way. */
+outcome?: IterationOutcome,
+/** How many files it changed, and how many lines. */
+files: number, added: number, removed: number, spent: Spent, };
+
+export type IterationDetails = { iteration: Iteration, findings: Findings, };
+
+export type IterationOutcome = "unfinished" | "errored" | "check_failed" | "rejected" | "completed" | "stopped";
+
 export type LatestDispatch = { dispatch: Dispatch | null, };
+
+export type LiveLoop = { loop: Loop | null, };
 
 export type LoadedRun = { run: Run,
 /** Each task's id, by its name in the plan. */
 tasks: { [key in string]: TaskId },
 /** What the plan says for `runStart`. */
 agent?: string, maxParallel?: number, };
+
+export type Loop = { id: LoopId,
+/** The session whose tab shows the loop. */
+sessionKey: SessionKey,
+/** With `reset`, the child session of the present iteration. */
+workerKey?: SessionKey,
+/** The prompt's first line. */
+title: string, iteration: number, status: LoopStatus,
+/** Why it is paused or waiting, or has ended without completing. */
+reason?: string,
+/** It has paused itself, and waits for the user. */
+needsUser: boolean, strategy: LoopStrategy, completionPromise: string, check?: string, verifier?: string,
+/** It has no check and no verifier, so completion is the agent's word alone. */
+unverified: boolean, maxIterations: number, maxMinutes: number, maxTokens?: number,
+/** Time spent running, apart from that since `runningSince`. */
+activeMs: number, runningSince?: number,
+/** By the worker and the verifier together. */
+spent: Spent, createdAt: number, };
+
+export type LoopDetails = { loop: Loop, prompt: string, iterations: Array<Iteration>, seq: number, };
+
+export type LoopId = string;
+
+/** How a loop runs. The fields are those of `loops.start`. */
+export type LoopOptions = { maxIterations?: number, strategy?: LoopStrategy, completionPromise?: string, check?: string, verifier?: string, maxMinutes?: number, maxTokens?: number, };
+
+export type LoopStatus = "running" | "verifying" | "paused" | "completed" | "failed" | "exhausted" | "cancelled";
+
+export type LoopStrategy = "continue" | "reset";
+
+export type Loops = { loops: Array<Loop>, seq: number, };
+
+export type LoopsCancel = { id: LoopId, };
+
+export type LoopsGet = { sessionKey: SessionKey, };
+
+export type LoopsIteration = { id: LoopId, number: number, };
+
+export type LoopsList = {
+/** Only this session's. */
+sessionKey?: SessionKey, };
+
+export type LoopsPause = { id: LoopId, };
+
+export type LoopsRebind = { id: LoopId, sessionKey: SessionKey, };
+
+export type LoopsResume = { id: LoopId, };
+
+export type LoopsShow = { id: LoopId, };
+
+export type LoopsStart = { sessionKey: SessionKey,
+/** At most 256 KiB. */
+prompt: string, images?: Array<ImageId>,
+/** The draft that `prompt` came from, removed in the same commit. */
+draftId?: string,
+/** Default 100, or 500 with a verifier. */
+maxIterations?: number, strategy?: LoopStrategy,
+/** The word in `<promise>DONE</promise>`. */
+completionPromise?: string,
+/** A shell command that must exit 0. Default: the project's, which must be trusted. `""` means none. */
+check?: string,
+/** The id of an agent that must accept the work once the check passes. */
+verifier?: string,
+/** Of running time. Default 480. */
+maxMinutes?: number, maxTokens?: number, };
 
 export type Mail = { id: MailId, run?: GraphId, kind: MailKind, from: string, to: string, text: string, state: MailState,
 /** A question that has had no reply. */
@@ -518,6 +633,7 @@ export type Notice = { title: string, message: string, variant: Variant, session
 export type NoticeAction = { "type": "trust", cwd: string, }
 | { "type": "continue" }
 | { "type": "repair", worktreeId: WorktreeId, }
+| { "type": "resume_loop", id: LoopId, }
 | { "type": "command", command: string, };
 
 export type Notices = { notices: Array<Notice>, };
@@ -527,6 +643,8 @@ export type NoticesList = Record<symbol, never>;
 export type OneDispatch = { dispatch: Dispatch, };
 
 export type OneGate = { gate: Gate, };
+
+export type OneLoop = { loop: Loop, };
 
 export type OneRun = { run: Run, };
 
@@ -680,7 +798,9 @@ export type SendStatus = "started" | "queued";
 
 export type Sent = { runId: RunId, status: SendStatus, };
 
-export type Session = { key: SessionKey, agentId: string, title: string, status: SessionStatus, spawnedCwd: string, worktree?: SessionWorktree, projectRoot: string, parentKey?: SessionKey, model?: string, permissionMode: PermissionMode,
+export type Session = { key: SessionKey, agentId: string, title: string, status: SessionStatus, spawnedCwd: string, worktree?: SessionWorktree, projectRoot: string, parentKey?: SessionKey,
+/** The loop that made it, for one iteration or one verdict. Its tab is its parent's. */
+loopId?: LoopId, model?: string, permissionMode: PermissionMode,
 /** What is being waited for, such as "Starting Claude" or a rate limit. */
 activity?: Activity,
 /** Why the status is `failed`. */
@@ -688,7 +808,7 @@ problem?: Problem,
 /** A turn has ended since `sessions.markRead`. */
 unread: boolean, usage: Usage, createdAt: number, updatedAt: number, archivedAt?: number, };
 
-export type SessionCreated = { key: SessionKey, entry: SessionEntry, worktree?: WorktreePlace, runId?: RunId, };
+export type SessionCreated = { key: SessionKey, entry: SessionEntry, worktree?: WorktreePlace, runId?: RunId, loopId?: LoopId, };
 
 export type SessionDeleted = { deleted: boolean, worktreePreserved?: WorktreePlace, preservedReason?: string,
 /** Rebuildable folders, such as `node_modules`, that the archive need not keep. */
@@ -719,7 +839,9 @@ select?: boolean,
 /** `false` means no desktop notification for the first turn. */
 deliver?: boolean,
 /** The draft that `message` came from, removed in the same commit that stores the message. */
-draftId?: string, };
+draftId?: string,
+/** Makes `message` the prompt of a loop. The answer then comes once the agent is ready, with `loopId`. */
+loop?: LoopOptions, };
 
 export type SessionsDelete = { key: SessionKey, };
 
@@ -749,7 +871,9 @@ export type SlashCommand = {
 /** Without the slash. */
 name: string, description: string, };
 
-export type Snapshot = { seq: number, sessions: Array<Session>, tabs: Array<Tab>, selected?: SessionKey, drafts: Array<Draft>, approvals: Array<Approval>, projects: Array<Project>, };
+export type Snapshot = { seq: number, sessions: Array<Session>, tabs: Array<Tab>, selected?: SessionKey, drafts: Array<Draft>, approvals: Array<Approval>, projects: Array<Project>,
+/** The live ones. */
+loops: Array<Loop>, };
 
 export type Spent = { tokens: number, costUsd?: number, };
 
@@ -882,6 +1006,12 @@ export type Usage = { inputTokens: number, outputTokens: number,
 costUsd?: number, contextTokens?: number, contextWindow?: number, };
 
 export type Variant = "info" | "success" | "warning" | "error";
+
+export type Verdict = {
+/** The session that holds the verifier's transcript. */
+sessionKey: SessionKey, verified: boolean,
+/** The end of its final message. */
+text: string, };
 
 export type Waited = { status: TurnStatus, problem?: Problem, };
 

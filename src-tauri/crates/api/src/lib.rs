@@ -39,4 +39,18 @@ pub fn now() -> Millis {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as Millis)
 }
 
-areas!(engine, notices, agents, projects, sessions, tabs, drafts, chat, approvals, worktrees, terminals, orchestration, loops);
+areas!(
+    engine,
+    notices,
+    agents,
+    projects,
+    sessions,
+    tabs,
+    drafts,
+    chat,
+    approvals,
+    worktrees,
+    terminals,
+    orchestration,
+    loops
+);

@@ -27,6 +27,8 @@ pub struct Arguments {
 pub enum Command {
     /// Give a task to an agent in a new worktree, and follow it
     Run(Run),
+    /// Keep an agent on a task until its work is verified
+    Loop(Box<crate::loops::args::Loop>),
     /// List the sessions
     Ls {
         /// List the deleted ones
@@ -132,7 +134,7 @@ pub struct Message {
     /// Attach an image
     #[arg(short, long, value_name = "FILE")]
     pub image: Vec<PathBuf>,
-    /// Do not wait for the turn to end
+    /// Do not wait for it to end
     #[arg(short, long)]
     pub detach: bool,
 }

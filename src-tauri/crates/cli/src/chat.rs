@@ -31,7 +31,7 @@ struct Ended<'a, T> {
 }
 
 impl Cli {
-    async fn compose(&self, Message { words, image, .. }: &Message) -> ApiResult<(String, Vec<ImageId>)> {
+    pub async fn compose(&self, Message { words, image, .. }: &Message) -> ApiResult<(String, Vec<ImageId>)> {
         let from_input = words == &["-"] || (words.is_empty() && image.is_empty());
         let text = if from_input { standard_input()? } else { words.join(" ") };
         if text.trim().is_empty() && image.is_empty() {
@@ -74,7 +74,7 @@ impl Cli {
         })
     }
 
-    pub async fn run(&self, run: Run) -> ApiResult<ExitCode> {
+    pub async fn new_session(&self, run: Run) -> ApiResult<(SessionKey, SessionsCreate)> {
         let (message, images) = self.compose(&run.message).await?;
         let (key, cwd) = (SessionKey::fresh(), full_path(run.cwd)?);
         let create = SessionsCreate {
@@ -93,11 +93,20 @@ impl Cli {
             deliver: Some(run.message.detach),
             ..SessionsCreate::default()
         };
-        let keeping_prompt = |error: ApiError| match error.data.contains_key("draftId") && self.format == Format::Text {
+        Ok((key, create))
+    }
+
+    pub fn keeping_prompt(&self, error: ApiError) -> ApiError {
+        match error.data.contains_key("draftId") && self.format == Format::Text {
             true => error.next_step("Your prompt is kept in the window, and in `coppice call drafts.list`."),
             false => error,
-        };
-        if run.message.detach {
+        }
+    }
+
+    pub async fn run(&self, run: Run) -> ApiResult<ExitCode> {
+        let (detach, keeping_prompt) = (run.message.detach, |error| self.keeping_prompt(error));
+        let (key, create) = self.new_session(run).await?;
+        if detach {
             self.format.show(&self.engine.call(create).await.map_err(keeping_prompt)?, |_| key.to_string());
             return Ok(ExitCode::SUCCESS);
         }

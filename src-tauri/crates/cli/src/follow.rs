@@ -20,7 +20,7 @@ pub const CANCELLED: u8 = 130;
 pub struct Follower<'a> {
     cli: &'a Cli,
     key: SessionKey,
-    events: Events,
+    pub events: Events,
     printer: Printer,
     /// Until it is set, every turn's items are shown.
     pub only_turn: Option<RunId>,

@@ -6,6 +6,7 @@ mod chat;
 mod desk;
 mod follow;
 mod link;
+mod loops;
 mod mcp;
 mod names;
 mod open;
@@ -60,6 +61,7 @@ async fn run(command: Command, format: Format, request_id: Option<String>) -> Ap
         Command::Run(run) => return cli().await?.run(run).await,
         Command::Send(send) => return cli().await?.send(send).await,
         Command::Continue { session, detach } => return cli().await?.resume(&session, detach).await,
+        Command::Loop(command) => return cli().await?.r#loop(*command).await,
         Command::Doctor => return cli().await?.doctor().await,
         Command::Worktree(command) => return cli().await?.worktree(command).await,
         Command::Terminal(action) => cli().await?.terminal(action).await?,

@@ -1,9 +1,10 @@
 //! Finds the session or worktree that a person means.
 
+use coppice_api::loops::{Loop, LoopsList};
 use coppice_api::orchestration::{Run, RunList};
 use coppice_api::sessions::{Session, SessionsList};
 use coppice_api::worktrees::{Worktree, WorktreesList};
-use coppice_api::{ApiError, ApiResult, Code, GraphId, SessionKey};
+use coppice_api::{ApiError, ApiResult, Code, GraphId, LoopId, SessionKey};
 
 use crate::Cli;
 
@@ -42,10 +43,12 @@ impl Cli {
         let sessions = self.engine.call(SessionsList { agent_id: None, archived: Some(archived) }).await?.sessions;
         let wanted = name.trim().to_lowercase();
         let starts = |text: &str| !wanted.is_empty() && text.to_lowercase().starts_with(&wanted);
-        let tests: [&dyn Fn(&Session) -> bool; 3] =
-            [&|session| session.key.as_str() == name, &|session| session.title.to_lowercase() == wanted, &|session| {
-                starts(session.key.as_str()) || starts(&session.title)
-            }];
+        // A loop's child has its parent's title.
+        let tests: [&dyn Fn(&Session) -> bool; 3] = [
+            &|session| session.key.as_str() == name,
+            &|session| session.loop_id.is_none() && session.title.to_lowercase() == wanted,
+            &|session| starts(session.key.as_str()) || (session.loop_id.is_none() && starts(&session.title)),
+        ];
         only(best(sessions, &tests), name, |session| format!("{}  {}", short(&session.key), session.title))
     }
 
@@ -77,6 +80,19 @@ impl Cli {
         found.map(|run| run.id).ok_or_else(|| {
             ApiError::new(Code::NotFound, format!("No run matches \"{name}\"."))
                 .next_step("List them with `coppice plan ls`.")
+        })
+    }
+
+    /// A live loop comes before an ended one that also matches.
+    pub async fn loop_named(&self, name: &str) -> ApiResult<LoopId> {
+        let (loops, wanted) = (self.engine.call(LoopsList::default()).await?.loops, name.trim().to_lowercase());
+        let starts = |text: &str| !wanted.is_empty() && text.to_lowercase().starts_with(&wanted);
+        let matches = |one: &Loop| [one.id.as_str(), &one.title, one.session_key.as_str()].into_iter().any(starts);
+        let tests: [&dyn Fn(&Loop) -> bool; 2] = [&|one| one.status.is_live() && matches(one), &matches];
+        let found = only(best(loops, &tests), name, |one| format!("{}  {}  {}", one.id, one.status, one.title))?;
+        found.map(|one| one.id).ok_or_else(|| {
+            ApiError::new(Code::NotFound, format!("No loop matches \"{name}\"."))
+                .next_step("List them with `coppice loop ls`.")
         })
     }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use coppice_api::orchestration::Spent;
 use coppice_api::{ApiError, Code, Millis, Problem};
 use serde::Serialize;
 use tabwriter::TabWriter;
@@ -152,4 +153,8 @@ pub fn span(millis: Millis) -> String {
 
 pub fn ago(time: Millis) -> String {
     format!("{} ago", span(coppice_api::now() - time))
+}
+
+pub fn spending(Spent { tokens, cost_usd }: Spent) -> String {
+    format!("{tokens} tokens{}", cost_usd.map(|cost| format!(", ${cost:.2}")).unwrap_or_default())
 }

@@ -31,7 +31,7 @@ impl Cli {
             (true, false) => "No sessions. Start one with `coppice run \"a task\"`.".to_owned(),
             _ => table(
                 ["KEY", "STATUS", "AGENT", "PROJECT", "BRANCH", "UPDATED", "TITLE"],
-                list.sessions.iter().map(row),
+                list.sessions.iter().filter(|session| session.loop_id.is_none()).map(row),
             ),
         });
         Ok(())

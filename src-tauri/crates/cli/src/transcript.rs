@@ -85,7 +85,7 @@ impl Printer {
         let detail = &item.detail;
         if let Some(tool) = &detail.tool {
             let changes = if full { indented(&diffs(&tool.diffs), "  ") } else { String::new() };
-            // A tool outside any turn is the project's setup, whose output the user waits on.
+            // A tool outside any turn is a setup or a check, whose output the user waits on.
             let with_output = full || (!in_log && item.run_id.is_none());
             return (tool_line(tool) + &changes, with_output.then_some(Stream::Doings));
         }
@@ -109,6 +109,7 @@ impl Printer {
                 Some(NoticeAction::Repair { worktree_id }) => {
                     format!("  Run `coppice worktree repair {worktree_id}`.\n")
                 }
+                Some(NoticeAction::ResumeLoop { id }) => format!("  Run `coppice loop resume {id}`.\n"),
                 _ => String::new(),
             };
             return (

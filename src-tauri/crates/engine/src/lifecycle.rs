@@ -153,7 +153,8 @@ impl Engine {
             background.close();
             tokio::join!(calls.wait(), background.wait());
             // Writes run in order, so once this one is done, so is every earlier one.
-            let _ = self.store.write(|tx| orchestration::pause_for_quit(tx).and_then(|()| loops::pause_for_quit(tx))).await;
+            let _ =
+                self.store.write(|tx| orchestration::pause_for_quit(tx).and_then(|()| loops::pause_for_quit(tx))).await;
             self.claim.release();
             tracing::info!("the engine has stopped");
         };

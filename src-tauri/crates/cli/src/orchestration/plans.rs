@@ -8,7 +8,7 @@ use coppice_api::{ApiError, ApiResult, Code, GraphId, now};
 use super::args::{Plan, Project, Scheduling};
 use super::own_terminal;
 use super::tasks::task_table;
-use crate::output::{span, table};
+use crate::output::{span, spending, table};
 use crate::{Cli, full_path, read_text};
 
 fn progress(run: &Run) -> String {
@@ -17,15 +17,14 @@ fn progress(run: &Run) -> String {
 
 pub fn summary(run: &Run) -> String {
     let time = span(run.active_ms + run.running_since.map_or(0, |since| now() - since));
-    let cost = run.spent.cost_usd.map(|cost| format!(", ${cost:.2}")).unwrap_or_default();
     let pause =
         run.pause.as_ref().map(|pause| format!("{} Carry on with `coppice plan resume {}`.\n", pause.message, run.id));
     format!(
-        "\"{}\" is {}: {} tasks, {time}, {} tokens{cost}.\n{}Its work is on {}.",
+        "\"{}\" is {}: {} tasks, {time}, {}.\n{}Its work is on {}.",
         run.title,
         run.status,
         progress(run),
-        run.spent.tokens,
+        spending(run.spent),
         pause.unwrap_or_default(),
         run.branch
     )

@@ -9,8 +9,8 @@ use coppice_store::{NewItem, StoredSession, Turn, TurnState};
 use super::asks::Asker;
 use super::turn::{ActiveTurn, Progress, Steered};
 use super::{Host, recap};
-use crate::{fail_point, loops};
 use crate::sessions::settle::Outcome;
+use crate::{fail_point, loops};
 
 impl Host {
     pub(super) async fn on_event(&mut self, event: Option<AgentEvent>) -> ApiResult<()> {

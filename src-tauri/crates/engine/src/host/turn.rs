@@ -164,7 +164,8 @@ impl Host {
 
     /// Only if this is the turn under way.
     pub async fn abort_turn(&mut self, run_id: RunId) -> ApiResult<()> {
-        let mut live = self.turn.iter().map(|turn| &turn.record).chain(self.steered.iter().map(|steered| &steered.record));
+        let mut live =
+            self.turn.iter().map(|turn| &turn.record).chain(self.steered.iter().map(|steered| &steered.record));
         if live.any(|turn| turn.run_id == run_id) { self.abort().await } else { Ok(()) }
     }
 

@@ -71,18 +71,16 @@ impl Engine {
         }
         let watched = id.clone();
         let voided = self.when_settled(move |db| Ok((db.stored_loop(&watched)?.fence != fence).then_some(())));
-        let Err(Halt(status, reason)) = tokio::select! {
+        let ended = tokio::select! {
             biased;
             voided = voided => return voided,
             halt = out_of_time(&record) => halt,
             halt = self.out_of_tokens(&record) => halt,
             halt = driver.run().boxed() => halt,
-        } else {
+        };
+        let Some(Halt(status, reason)) = ended.err().filter(|_| !self.life.quitting.is_cancelled()) else {
             return Ok(());
         };
-        if self.life.quitting.is_cancelled() {
-            return Ok(());
-        }
         let notify = self.wants_notifications();
         let halted = self.settle(move |tx| {
             let Ok(mut stored) = fenced(tx, &id, fence) else { return Ok(()) };
@@ -244,7 +242,7 @@ impl Driver {
             return Ok(());
         }
         self.survey(&mut last).await;
-        self.note(|tx, stored| Ok(tx.save_iteration(&stored.record.id, last.iteration, &last.findings)?)).await
+        self.note(move |tx, stored| Ok(tx.save_iteration(&stored.record.id, last.iteration, &last.findings)?)).await
     }
 }
 

@@ -33,7 +33,9 @@ pub(crate) fn recover(tx: &Tx) -> ApiResult<()> {
 }
 
 pub(crate) fn pause_for_quit(tx: &Tx) -> ApiResult<()> {
-    active_loops(tx)?.into_iter().try_for_each(|stored| stop_and_save(tx, stored, LoopStatus::Paused, "Coppice was quit."))
+    active_loops(tx)?
+        .into_iter()
+        .try_for_each(|stored| stop_and_save(tx, stored, LoopStatus::Paused, "Coppice was quit."))
 }
 
 fn own_loop(tx: &Tx, key: &SessionKey) -> ApiResult<Option<StoredLoop>> {
@@ -41,7 +43,8 @@ fn own_loop(tx: &Tx, key: &SessionKey) -> ApiResult<Option<StoredLoop>> {
 }
 
 pub(crate) fn session_deleted(tx: &Tx, key: &SessionKey) -> ApiResult<()> {
-    own_loop(tx, key)?.map_or(Ok(()), |stored| stop_and_save(tx, stored, LoopStatus::Cancelled, "Its session was deleted."))
+    own_loop(tx, key)?
+        .map_or(Ok(()), |stored| stop_and_save(tx, stored, LoopStatus::Cancelled, "Its session was deleted."))
 }
 
 /// Gives the task, which the user must get back.
@@ -55,7 +58,9 @@ pub(crate) fn start_failed(tx: &Tx, key: &SessionKey, problem: &Problem) -> ApiR
 /// Adds what a session has just used to its loop. What the user says to a paused loop's session is theirs.
 pub(crate) fn charge(tx: &Tx, key: &SessionKey, before: &Usage, after: &Usage) -> ApiResult<()> {
     let Some(mut stored) = tx.loop_of(key)? else { return Ok(()) };
-    if !stored.record.status.is_active() && !tx.live_turns(key)?.iter().any(|turn| Some(&turn.run_id) == stored.turn.as_ref()) {
+    if !stored.record.status.is_active()
+        && !tx.live_turns(key)?.iter().any(|turn| Some(&turn.run_id) == stored.turn.as_ref())
+    {
         return Ok(());
     }
     let spent = &mut stored.record.spent;

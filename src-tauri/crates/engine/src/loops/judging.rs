@@ -35,7 +35,8 @@ fn digest(check: &CheckResult) -> String {
 /// How things stand after an iteration. `files` is from before its check, which may leave files of its own.
 fn tally(opening: &Tally, details: &IterationDetails, files: Option<&Files>, left: Option<Files>) -> Tally {
     let check = details.findings.check.as_ref().map(digest).or_else(|| opening.check.clone());
-    let changed = files.is_none() || files != opening.files.as_ref() || (opening.check.is_some() && check != opening.check);
+    let changed =
+        files.is_none() || files != opening.files.as_ref() || (opening.check.is_some() && check != opening.check);
     let errored = details.iteration.outcome == Some(IterationOutcome::Errored);
     Tally {
         files: left,

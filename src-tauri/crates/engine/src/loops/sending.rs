@@ -23,7 +23,9 @@ const FIRST_BACK_OFF: Duration = Duration::from_secs(1);
 
 /// What stands between a loop and its next message, once its sessions are at rest.
 enum Way {
-    Clear { worker_gone: bool },
+    Clear {
+        worker_gone: bool,
+    },
     /// The user's message goes first.
     Queued(Turn),
     /// There is a newer turn to judge.
@@ -167,7 +169,10 @@ impl Driver {
         });
         if let Err(error) = counted.await {
             let cause = explained(error.into());
-            return Err(Halt(LoopStatus::Failed, format!("The message was sent, but the iteration commit failed. {cause}")));
+            return Err(Halt(
+                LoopStatus::Failed,
+                format!("The message was sent, but the iteration commit failed. {cause}"),
+            ));
         }
         if self.stored.record.worker_key.is_some() {
             self.dismiss_children().await?;

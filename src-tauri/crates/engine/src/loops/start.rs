@@ -144,7 +144,9 @@ impl Engine {
         let agent = self.agent_definition(id)?;
         if self.runner().which(&agent.command[0]).await.is_none() {
             let missing = format!("The verifier, {}, is not installed.", agent.name);
-            return Err(ApiError::new(Code::NotFound, missing).next_step(how_to_get(&agent.id, agent.package.is_some())));
+            return Err(
+                ApiError::new(Code::NotFound, missing).next_step(how_to_get(&agent.id, agent.package.is_some()))
+            );
         }
         Ok(agent.id)
     }

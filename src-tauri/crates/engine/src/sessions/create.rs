@@ -96,7 +96,12 @@ impl Handle<SessionsCreate> for Call {
     }
 }
 
-fn created(session: Session, worktree: Option<Worktree>, run_id: Option<RunId>, loop_id: Option<LoopId>) -> SessionCreated {
+fn created(
+    session: Session,
+    worktree: Option<Worktree>,
+    run_id: Option<RunId>,
+    loop_id: Option<LoopId>,
+) -> SessionCreated {
     SessionCreated {
         key: session.key,
         entry: SessionEntry { spawned_cwd: session.spawned_cwd, worktree: session.worktree },

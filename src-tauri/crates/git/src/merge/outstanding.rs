@@ -138,4 +138,3 @@ fn refuse<'a>(files: impl IntoIterator<Item = &'a PathBuf>, reason: &str) -> Res
     let files: Vec<String> = files.into_iter().map(|file| file.to_string_lossy().into_owned()).collect();
     if files.is_empty() { Ok(()) } else { Err(Stop::Blocked { reason: reason.to_owned(), files }) }
 }
-
