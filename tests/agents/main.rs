@@ -3,6 +3,7 @@
 mod conversation;
 mod install;
 mod lab;
+mod loops;
 mod orchestration;
 mod planning;
 mod safety;

@@ -1,9 +1,9 @@
 // Worktrees beside plain git, on a small and a large repository, with a pause between calls as a person leaves.
-import { createHash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { until } from "../support/wait.mjs";
+import { repositoryOf } from "./frame/repository.mjs";
 import { median, medians, time } from "./frame/timing.mjs";
 
 const ROUNDS = 5;
@@ -16,21 +16,9 @@ export default async function measure(bench) {
   await launch(bench);
 }
 
-/** Files of about 4 KB, a hundred to a folder. */
-function sourceFiles(count) {
-  const text = (index) => `${createHash("sha256").update(String(index)).digest("hex")}\n`.repeat(63);
-  const files = Array.from({ length: count }, (_, index) => [
-    `src/${Math.floor(index / 100)}/${index}.txt`,
-    text(index),
-  ]);
-  return Object.fromEntries(files);
-}
-
 async function lifecycle(bench, count, ratios) {
   const sandbox = bench.sandbox();
-  sandbox.run("git", ["config", "--global", "gc.auto", "0"]);
-  const repoRoot = sandbox.repository("project", sourceFiles(count));
-  sandbox.git(repoRoot, "gc", "--quiet");
+  const repoRoot = repositoryOf(sandbox, count);
   const engine = await bench.serve(sandbox);
 
   const samples = {};

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { appendFileSync } from "node:fs";
 import { callTool } from "./mcp.mjs";
 import { RpcError } from "./rpc.mjs";
 import { gate } from "./settings.mjs";
@@ -30,6 +31,10 @@ export const directives = {
   async write(turn, rest) {
     const [path = "", ...words] = rest.split(" ");
     if (!(await turn.write(path, `${withBreaks(words.join(" "))}\n`))) await turn.say("denied");
+  },
+  append(_, rest) {
+    const [path = "", ...words] = rest.split(" ");
+    appendFileSync(path, `${words.join(" ")}\n`);
   },
   tool: async (turn, title) =>
     turn.say((await turn.tool({ kind: "other", title }, true, () => ({}))) ? "allowed" : "denied"),

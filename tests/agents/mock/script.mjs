@@ -3,7 +3,7 @@
 // A conversation is {model, tools: [name], entries: [{from, text}]}, where `from` is "user", "model", "tool" or
 // "image". A reply is a series of parts: {id, kind: "text" | "thinking", words} or {id, kind: "call", name, input}.
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { STATUS_CODES } from "node:http";
 import { resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -97,8 +97,8 @@ const stepsIn = (text) => Array.from(text.matchAll(/^@@(\w+) ?(.*)$/gm), (match)
 
 function stepsLeft({ entries }) {
   const start = entries.findLastIndex(({ from, text }) => from === "user" && stepsIn(text).length > 0);
-  if (start < 0) return [];
-  const steps = stepsIn(entries[start].text);
+  const unscripted = resolve(process.env.HOME, "unscripted");
+  const steps = stepsIn(entries[start]?.text ?? (existsSync(unscripted) ? readFileSync(unscripted, "utf8") : ""));
   const later = entries.slice(start + 1);
   const skipPast = (wanted) => steps.splice(0, steps.findIndex(([verb]) => wanted(verb)) + 1 || steps.length);
   const answered = later.some(({ from }) => from === "model") && later.some(({ from }) => from === "user");

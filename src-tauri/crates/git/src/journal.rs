@@ -119,6 +119,8 @@ impl Journal {
         let (objects, trees) = (self.objects(), [from, to].map(str::to_owned));
         let changes = self.checkout.read(move |repository| {
             repository.odb()?.add_disk_alternate(&objects.to_string_lossy())?;
+            // A diff would read the checkout's index for attributes, and libgit2 cannot read every kind.
+            repository.set_index(&mut git2::Index::new_ext(repository.object_format())?)?;
             let [from, to] = trees.map(|tree| repository.revparse_single(&tree)?.peel_to_tree());
             describe(&repository.diff_tree_to_tree(Some(&from?), Some(&to?), None)?)
         });

@@ -104,6 +104,12 @@ impl Db<'_> {
         last.map(|bare| Ok(self.text_between(bare.item.id, 0, bare.text_bytes)?.0)).transpose()
     }
 
+    /// Whether the agent has said nothing since it last called a tool.
+    pub fn ends_with_tool(&self, key: &SessionKey) -> Result<bool> {
+        let sql = select!("session_key = ?1 AND kind IN ('tool', 'assistant') ORDER BY id DESC LIMIT 1");
+        Ok(self.first(sql, [key.as_str()], bare_row)?.is_some_and(|bare| bare.item.kind == ItemKind::Tool))
+    }
+
     /// Running tools and waiting approvals, without their text.
     pub fn open_items(&self, key: &SessionKey) -> Result<Vec<Item>> {
         self.all(select!("session_key = ?1 AND open ORDER BY id"), [key.as_str()], |row| Ok(bare_row(row)?.item))

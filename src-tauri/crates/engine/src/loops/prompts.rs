@@ -17,6 +17,9 @@ const DIFF_BYTES: usize = 128 << 10;
 const RESUMED: &str = "Coppice was stopped, so your last turn or message may have been cut off. \
                        Look at how far the work has got, and do not repeat what is done.";
 
+pub(super) const VERDICT_WANTED: &str = "Your turn ended without a verdict. Requests for approval are refused here, \
+                                         so go on by reading files, and end with your verdict.";
+
 fn how_to_finish(record: &Loop) -> String {
     let check = record.check.as_ref().map(|check| format!("\nThen this check must pass:\n{}", quoted(check)));
     format!(
@@ -39,7 +42,7 @@ fn what_happened(IterationDetails { iteration, findings }: &IterationDetails) ->
             format!("Verification failed. {failure}\n{output}\n\nMend the cause, without weakening the check.")
         }
         (Some(IterationOutcome::Rejected), Findings { verdict: Some(verdict), .. }) => {
-            let said = if verdict.text.is_empty() { "(no reason given)".to_owned() } else { quoted(&verdict.text) };
+            let said = quoted(&verdict.text);
             format!("Verification failed. The reviewer did not accept the work:\n{said}\n\nMend what it found.")
         }
         _ => "The task has not been reported as done. Carry on with it.".to_owned(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use coppice_api::chat::TurnStatus;
 use coppice_api::loops::{LoopStatus, Verdict};
 use coppice_api::sessions::{PermissionMode, SessionsCreate};
-use coppice_api::{ApiResult, Code, Problem};
+use coppice_api::{ApiError, ApiResult, Code, ImageId, SessionKey};
 use futures_util::FutureExt;
 
 use super::driver::{Driver, Halt, Step, delete, explained, within_tokens};
@@ -16,6 +16,7 @@ use crate::host::{Delivery, Placing};
 use crate::sessions::messages::{new_turn, tail};
 
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
+const MOST_REMINDERS: u32 = 3;
 
 impl Driver {
     pub fn copy_folder(&self) -> PathBuf {
@@ -60,16 +61,35 @@ impl Driver {
             ..SessionsCreate::default()
         };
         let key = self.start_child(parent, params).await?;
-        let turn = new_turn(&key, text, task.images, false)?;
-        let delivery = Delivery { turn, placing: Placing::First, idempotency_key: None, draft_id: None };
-        let sent = self.engine.with_host(&key, |host| host.deliver(delivery).boxed()).await?;
-        let ended = self.engine.turn_end(sent.run_id).await?;
-        if ended.status != TurnStatus::Ok {
-            let stopped = || Problem::new("Its turn was stopped.", "Resume the loop to ask again.");
-            return Err(ended.problem.unwrap_or_else(stopped).into_error(Code::InvalidState));
+        let mut said = self.put_to(&key, text, task.images).await?;
+        // Some agents end their turn as soon as a request is refused.
+        for _ in 0..MOST_REMINDERS {
+            if said.is_none() {
+                said = self.put_to(&key, prompts::VERDICT_WANTED.to_owned(), Vec::new()).await?;
+            }
         }
-        let own = key.clone();
-        let said = self.engine.store.read(move |db| Ok(db.final_message(&own)?)).await?.unwrap_or_default();
+        let said = said.ok_or_else(|| no_verdict("It kept ending its turn without a word."))?;
         Ok(Verdict { session_key: key, verified: closes_with(&said, VERIFIED), text: tail(&said).to_owned() })
     }
+
+    /// Gives the message with which the verifier ends its turn, if it ends with one.
+    async fn put_to(&self, key: &SessionKey, text: String, images: Vec<ImageId>) -> ApiResult<Option<String>> {
+        let turn = new_turn(key, text, images, false)?;
+        let delivery = Delivery { turn, placing: Placing::First, idempotency_key: None, draft_id: None };
+        let sent = self.engine.with_host(key, |host| host.deliver(delivery).boxed()).await?;
+        let ended = self.engine.turn_end(sent.run_id).await?;
+        if ended.status != TurnStatus::Ok {
+            let failed = ended.problem.map(|problem| problem.into_error(Code::InvalidState));
+            return Err(failed.unwrap_or_else(|| no_verdict("Its turn was stopped.")));
+        }
+        let key = key.clone();
+        self.engine
+            .store
+            .read(move |db| Ok(if db.ends_with_tool(&key)? { None } else { db.final_message(&key)? }))
+            .await
+    }
+}
+
+fn no_verdict(why: &str) -> ApiError {
+    ApiError::new(Code::InvalidState, why).next_step("Resume the loop to ask again.")
 }
