@@ -27,7 +27,7 @@ pub async fn engine<R: Runtime>(app: AppHandle<R>, overview: watch::Sender<Overv
                     windows::spawn(async move { windows::show_main(&app) });
                 }
                 Ok(Event::SessionAttention { session_key, title, message }) => {
-                    let selected = overview.borrow().selected.as_ref() == Some(&session_key);
+                    let selected = overview.borrow().is_selected(&session_key);
                     if !(selected && windows::main_is_focused(&app)) {
                         tauri::async_runtime::spawn(notifications::show(
                             app.clone(),

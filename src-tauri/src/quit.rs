@@ -40,7 +40,7 @@ async fn what_would_stop(link: &Link) -> Vec<String> {
     let (overview, _) = Overview::read(link).await.unwrap_or_default();
     let terminals = link.call(TerminalsList {}).await.into_iter().flat_map(|list| list.terminals);
     let busy = terminals.filter(|terminal| terminal.busy && terminal.exit_code.is_none());
-    let titles = overview.running().into_iter().map(str::to_owned);
+    let titles = overview.running().into_iter();
     titles.chain(busy.map(|terminal| format!("Terminal: {}", terminal.title))).collect()
 }
 

@@ -163,3 +163,41 @@ test("quitting asks while a command runs in a terminal", async (t) => {
   await desktop.answer(true);
   assert.equal(await exitStatus(app), 0);
 });
+
+test("a loop is one entry with its count, and quitting says that it is still running", async (t) => {
+  const desktop = await startDesktop(t);
+  desktop.addAgent("worker", [
+    "@@say Looking\n@@hold first",
+    "@@run true\n@@say <promise>DONE</promise>",
+    "@@say Stuck",
+  ]);
+  const app = desktop.launch("--background");
+  const menuWith = (heading, entry, quit) => ["Open Coppice", heading, entry, "New session in", "shop", quit];
+  const release = (gate) => writeFileSync(join(desktop.agentHome, gate), "");
+  const check = `until test -e '${desktop.agentHome}/checked'; do sleep 0.05; done; false`;
+  const { key, loopId } = await desktop.startSession(undefined, "Fix login", {
+    agentId: "worker",
+    loop: { strategy: "reset", maxIterations: 10, check },
+  });
+  await menuBecomes(desktop, menuWith("Working", "Loop 1 of 10: Fix login", "Quit (1 still running)…"));
+
+  release("first");
+  await menuBecomes(desktop, menuWith("Needs you", "Loop 2 of 10: Fix login", "Quit (1 still running)…"));
+  const [approval] = (await desktop.call("engine.snapshot")).approvals;
+  assert.notEqual(approval.sessionKey, key);
+  await desktop.call("approvals.answer", { id: approval.id, decision: "allow" });
+
+  // No session is in a turn while the check runs.
+  await until("the check", async () => (await desktop.call("loops.show", { id: loopId })).loop.status === "verifying");
+  await menuBecomes(desktop, menuWith("Working", "Loop 2 of 10: Fix login", "Quit (1 still running)…"));
+  await desktop.panel.choose("Quit (1 still running)…");
+  await desktop.answer(false);
+  await desktop.shows();
+
+  release("checked");
+  await menuBecomes(desktop, menuWith("Needs you", "Loop 3 of 10: Fix login", "Quit"));
+  await desktop.opensWindow(() => desktop.panel.choose("Loop 3 of 10: Fix login"));
+  assert.equal((await desktop.call("tabs.list")).selected, key);
+  await desktop.panel.choose("Quit");
+  assert.equal(await exitStatus(app), 0);
+});

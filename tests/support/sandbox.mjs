@@ -1,7 +1,7 @@
 // A temporary user: a home, a data directory, an environment, and the processes started for it.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -69,6 +69,14 @@ export class Sandbox {
       `${config}\n${scriptedAgentConfig("scripted", "--home", this.agentHome)}`,
     );
     writeFileSync(join(this.env.HOME, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
+  }
+
+  /** Adds a scripted agent that gives these replies in turn, whatever it is asked. The last one repeats. */
+  addAgent(id, replies) {
+    const file = join(this.agentHome, `${id}-replies`);
+    writeFileSync(file, replies.join("\n\n"));
+    const config = scriptedAgentConfig(id, "--home", this.agentHome, "--replies", file);
+    appendFileSync(join(this.home, "config.toml"), config);
   }
 
   /** Starts a process in a group of its own, which ends with the sandbox. */

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use coppice_api::SessionKey;
+use coppice_api::loops::Loop;
 use coppice_api::orchestration::RunStatus;
 use coppice_api::sessions::SessionStatus::{self, Failed, Idle, Starting, Waiting, Working};
 use serde::{Deserialize, Serialize};
 
-use crate::overview::{Overview, one_line};
+use crate::overview::{Overview, loop_label, one_line};
 
 const ITEMS_PER_GROUP: usize = 8;
 const RECENT_PROJECTS: usize = 8;
@@ -39,7 +40,7 @@ pub struct Content {
 impl Content {
     pub fn of(overview: &Overview) -> Self {
         let sessions = |statuses: &'static [SessionStatus]| {
-            let having = overview.sessions.iter().filter(|session| statuses.contains(&session.status));
+            let having = overview.plain_sessions().filter(|session| statuses.contains(&session.status));
             having.map(|session| Entry::Item(one_line(&session.title), Action::ShowSession(session.key.clone())))
         };
         let runs = |status| {
@@ -47,11 +48,13 @@ impl Content {
                 .runs_with(status)
                 .map(|run| Entry::Item(format!("Run: {}", one_line(&run.title)), Action::ShowWindow))
         };
-        let needing: Vec<_> = runs(RunStatus::Blocked).chain(sessions(&[Waiting, Failed])).collect();
+        let needing = runs(RunStatus::Blocked).chain(overview.loops_needing_user().map(loop_item));
+        let needing: Vec<_> = needing.chain(sessions(&[Waiting, Failed])).collect();
+        let working = runs(RunStatus::Running).chain(overview.loops_working().map(loop_item));
         let needs_user = !needing.is_empty();
         let groups = [
             ("Needs you", needing),
-            ("Working", runs(RunStatus::Running).chain(sessions(&[Starting, Working])).collect()),
+            ("Working", working.chain(sessions(&[Starting, Working])).collect()),
             ("Finished", sessions(&[Idle]).collect()),
         ];
 
@@ -74,6 +77,10 @@ impl Content {
         entries.push(Entry::Item(quit_label(overview), Action::Quit));
         Self { entries, tooltip: counts.join(", "), needs_user }
     }
+}
+
+fn loop_item(record: &Loop) -> Entry {
+    Entry::Item(one_line(&loop_label(record)), Action::ShowSession(record.session_key.clone()))
 }
 
 fn shortened(mut items: Vec<Entry>) -> Vec<Entry> {
