@@ -5,6 +5,7 @@ import { lazy } from "./components/lazy";
 import { Centered, Failed, Guarded, Loading } from "./components/Placeholder";
 import { useOnReturn } from "./components/useOnReturn";
 import { loadInbox } from "./inbox/waiting";
+import { everyLoop } from "./loops/loops";
 import { loadRuns, shownRun } from "./runs/runs";
 import { loadTranscript, SessionView } from "./session/SessionView";
 import { useShortcuts } from "./shortcuts/useShortcuts";
@@ -24,6 +25,7 @@ const Inbox = lazy(() => import("./inbox/Inbox").then((module) => module.Inbox))
 const RunView = lazy(() => import("./runs/RunView").then((module) => module.RunView));
 const TrustDialog = lazy(() => import("./projects/TrustDialog").then((module) => module.TrustDialog));
 const MergeDialog = lazy(() => import("./merge/MergeDialog").then((module) => module.MergeDialog));
+const LoopHistory = lazy(() => import("./loops/history/HistoryDialog").then((module) => module.HistoryDialog));
 
 const SETTLED_MS = 500;
 
@@ -37,6 +39,7 @@ export function App({ quick }: { quick: boolean }) {
     if (quick) return;
     void loadRuns();
     void loadInbox();
+    void everyLoop.load();
   }, [connected, painted.value]);
 
   // An agent may have been installed, or added to the settings.
@@ -94,5 +97,6 @@ function Content() {
 function OpenDialog() {
   const open = dialog.value;
   if (open?.type === "trust") return <TrustDialog cwd={open.cwd} onClose={closeDialog} />;
+  if (open?.type === "loops") return <LoopHistory sessionKey={open.sessionKey} onClose={closeDialog} />;
   return open ? <MergeDialog key={open.id} id={open.id} title={open.title} onClose={closeDialog} /> : null;
 }

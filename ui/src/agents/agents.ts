@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { asProblem, call } from "../api/client";
 import type { Agent, Problem } from "../api/generated";
 import { without } from "../state/live";
-import { onEvents, sessions } from "../state/store";
+import { engineSessions, onEvents } from "../state/store";
 
 export const agents = signal<readonly Agent[]>();
 export const agentsProblem = signal<Problem>();
@@ -38,7 +38,7 @@ export async function installAgent(id: string) {
 onEvents((events) => {
   for (const { event, data } of events) {
     if (event === "session.options" && data.options.models.length > 0) {
-      const id = sessions.value.get(data.sessionKey)?.agentId;
+      const id = engineSessions.value.get(data.sessionKey)?.agentId;
       agents.value = agents.value?.map((agent) =>
         agent.id === id ? { ...agent, models: data.options.models } : agent,
       );

@@ -26,7 +26,10 @@ export function Archive() {
       onEvents((events) => {
         const listed = (key: string) => sessions.value?.sessions.some((session) => session.key === key);
         const moved = events.some(
-          ({ event, data }) => event === "session.changed" && (data.session.archivedAt || listed(data.session.key)),
+          ({ event, data }) =>
+            event === "session.changed" &&
+            !data.session.loopId &&
+            (data.session.archivedAt || listed(data.session.key)),
         );
         if (moved) sessions.reload();
         if (events.some(({ event }) => event.startsWith("worktree."))) usage.reload();

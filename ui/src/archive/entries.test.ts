@@ -5,6 +5,7 @@ test("each archived thing is listed once, newest first", () => {
   const sessions = [
     { key: "parent", projectRoot: "/shop", archivedAt: 1, worktree: { id: "its" } },
     { key: "child", projectRoot: "/shop", archivedAt: 1, parentKey: "parent" },
+    { key: "verifier", projectRoot: "/shop", archivedAt: 4, parentKey: "live", loopId: "loop" },
     { key: "plain", projectRoot: "/shop", archivedAt: 3 },
   ];
   const worktrees = [

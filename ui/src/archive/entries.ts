@@ -11,12 +11,15 @@ export interface Entry {
   worktree?: Worktree;
 }
 
-/** Newest first. A child session goes and comes back with its parent, so it has no entry beside that one. */
+/**
+ * Newest first. A child session goes and comes back with its parent, so it has no entry beside that one.
+ * A loop's children are read in its history.
+ */
 export function archiveEntries(sessions: readonly Session[], worktrees: Iterable<Worktree>): Entry[] {
   const byId = new Map([...worktrees].map((worktree) => [worktree.id, worktree]));
   const keys = new Set(sessions.map(({ key }) => key));
   const ofSessions = sessions
-    .filter(({ parentKey }) => !parentKey || !keys.has(parentKey))
+    .filter(({ parentKey, loopId }) => !loopId && (!parentKey || !keys.has(parentKey)))
     .map((session) => ({
       key: session.key,
       title: session.title,

@@ -3,7 +3,7 @@ import { batch, signal } from "@preact/signals";
 import type { VirtualItem } from "@tanstack/virtual-core";
 import { asProblem, call } from "../api/client";
 import type { Sequenced } from "../api/events";
-import type { AgentOptions, Problem, QueuedMessage, SessionKey } from "../api/generated";
+import type { AgentOptions, History, Problem, QueuedMessage, SessionKey } from "../api/generated";
 import { generation, onEvents, tabs } from "../state/store";
 import { applyEvents, trimmed, withOlder, type Stretch } from "./items";
 
@@ -28,20 +28,22 @@ export class Chat {
   constructor(
     readonly sessionKey: SessionKey,
     readonly generation: number,
+    /** Reads part of the transcript in place of the whole. Such a chat has no queue and no options. */
+    private readonly excerpt?: (before?: number) => Promise<History>,
   ) {}
 
   load() {
     const { sessionKey } = this;
     return this.loading(async (meanwhile) => {
       const [history, state] = await Promise.all([
-        call("chat.history", { sessionKey }),
-        call("chat.state", { sessionKey }),
+        this.page(),
+        this.excerpt ? undefined : call("chat.state", { sessionKey }),
       ]);
       batch(() => {
         this.history.value = history;
-        this.queue.value = state.queue;
-        this.options.value = state.options;
-        this.stateSeq = state.seq;
+        this.queue.value = state?.queue ?? [];
+        this.options.value = state?.options;
+        this.stateSeq = state?.seq ?? 0;
         this.apply(meanwhile);
       });
     });
@@ -49,10 +51,7 @@ export class Chat {
 
   loadOlder() {
     return this.loading(async (meanwhile) => {
-      const page = await call("chat.history", {
-        sessionKey: this.sessionKey,
-        before: this.history.value?.items[0]?.id,
-      });
+      const page = await this.page(this.history.value?.items[0]?.id);
       this.history.value = withOlder(this.history.value!, page, meanwhile);
     });
   }
@@ -60,6 +59,10 @@ export class Chat {
   hear(events: Sequenced[]) {
     for (const event of events) this.meanwhile?.push(event);
     this.apply(events);
+  }
+
+  private page(before?: number) {
+    return this.excerpt?.(before) ?? call("chat.history", { sessionKey: this.sessionKey, before });
   }
 
   private apply(events: Sequenced[]) {

@@ -5,12 +5,15 @@ import type { Session, SessionsUpdate } from "../api/generated";
 import type { Chat } from "../chat/chats";
 import { IconButton } from "../components/Button";
 import { draftOf, isBlank } from "../drafts/drafts";
+import { formOf } from "../loops/form";
+import { isAtWork, liveLoopOf, workerOf } from "../loops/loops";
+import { LoopFields, LoopToggle } from "../loops/LoopToggle";
 import { interrupt, updateSession } from "../session/actions";
 import { isBusy } from "../session/attention";
 import { KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { focusPrompt, PromptBox } from "./PromptBox";
-import { sendDraft } from "./send";
+import { loopDraft, sendDraft } from "./send";
 import { UsageMeter } from "./UsageMeter";
 
 const Stop = () => <Square fill="currentColor" viewBox="-5 -5 34 34" />;
@@ -18,16 +21,20 @@ const Stop = () => <Square fill="currentColor" viewBox="-5 -5 34 34" />;
 export function Composer({ session, chat }: { session: Session; chat: Chat }) {
   const { key, agentId } = session;
   const options = chat.options.value;
-  const busy = isBusy(session);
+  const worker = workerOf(session);
+  const busy = isBusy(worker);
+  const stoppable = isAtWork(session);
+  const mayLoop = !liveLoopOf(key);
+  const asLoop = mayLoop && formOf(key).on;
   const steerable = busy && Boolean(options?.canSteer);
   const models = options?.models.length
     ? options.models
     : (agents.value?.find(({ id }) => id === agentId)?.models ?? []);
-  useShortcuts(busy ? [[KEYS.escape, () => interrupt(key)]] : []);
+  useShortcuts(stoppable ? [[KEYS.escape, () => interrupt(key)]] : []);
 
   function send(steer: boolean) {
     chat.following.value = true;
-    void sendDraft(key, { steer });
+    void (asLoop ? loopDraft(session) : sendDraft(key, worker.key, { steer }));
     focusPrompt();
   }
 
@@ -41,10 +48,11 @@ export function Composer({ session, chat }: { session: Session; chat: Chat }) {
     <PromptBox
       draftId={key}
       label="Message"
-      placeholder={busy ? whileBusy : `Message ${agentName(agentId)}…`}
+      placeholder={asLoop ? "Describe a task to loop on…" : busy ? whileBusy : `Message ${agentName(agentId)}…`}
       rows={1}
       commands={options?.commands}
-      takesImages={session.status === "starting" || options?.takesImages}
+      takesImages={worker.status === "starting" || options?.takesImages}
+      footer={asLoop && <LoopFields box={key} project={session.projectRoot} onSubmit={() => send(false)} />}
       onSubmit={(event) => send(steerable && KEYS.confirm.matches(event))}
     >
       <ModelPicker
@@ -54,13 +62,16 @@ export function Composer({ session, chat }: { session: Session; chat: Chat }) {
       />
       <ModePicker mode={session.permissionMode} onChoose={(permissionMode) => change({ permissionMode })} />
       <span class="grow" />
-      <UsageMeter usage={session.usage} />
+      <UsageMeter usage={worker.usage} />
       <div class="row">
-        {busy && <IconButton look="plain" icon={Stop} label="Interrupt" keys="Esc" onClick={() => interrupt(key)} />}
+        {mayLoop && <LoopToggle box={key} />}
+        {stoppable && (
+          <IconButton look="plain" icon={Stop} label="Interrupt" keys="Esc" onClick={() => interrupt(key)} />
+        )}
         <IconButton
           look="primary"
           icon={ArrowUp}
-          label={busy ? "Queue" : "Send"}
+          label={asLoop ? "Start the loop" : busy ? "Queue" : "Send"}
           keys="Enter"
           disabled={isBlank(draftOf(key))}
           onClick={() => send(false)}

@@ -27,6 +27,8 @@ interface Props {
   takesImages?: boolean;
   /** The controls under the text. */
   children: ComponentChildren;
+  /** Under the controls. */
+  footer?: ComponentChildren;
   onSubmit(event: KeyboardEvent): void;
 }
 
@@ -38,6 +40,7 @@ export function PromptBox({
   commands = [],
   takesImages = true,
   children,
+  footer,
   onSubmit,
 }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
@@ -92,6 +95,7 @@ export function PromptBox({
         )}
         {children}
       </div>
+      {footer}
       <input
         ref={filePicker}
         hidden

@@ -12,12 +12,12 @@ import { reportFailure, showToast } from "../toasts/toasts";
 import { focusPrompt } from "./PromptBox";
 import styles from "./Queue.module.css";
 
-export function Queue({ session, chat }: { session: Session; chat: Chat }) {
+export function Queue({ session, chat, draftId }: { session: Session; chat: Chat; draftId: string }) {
   const sendLabel = !isBusy(session) ? "Send now" : chat.options.value?.canSteer ? "Steer" : "Send next";
   return (
     <ul class={styles.queue} aria-label="Queued messages">
       {chat.queue.value.map((queued) => (
-        <Queued key={queued.runId} queued={queued} draftId={session.key} sendLabel={sendLabel} />
+        <Queued key={queued.runId} queued={queued} draftId={draftId} sendLabel={sendLabel} />
       ))}
     </ul>
   );

@@ -38,7 +38,7 @@ export function Diff({ diff, cwd }: { diff: FileDiff; cwd: string }) {
   );
 }
 
-export function LineCounts({ diffs }: { diffs: FileDiff[] }) {
+export function LineCounts({ diffs }: { diffs: Pick<FileDiff, "added" | "removed">[] }) {
   const total = (field: "added" | "removed") => diffs.reduce((sum, diff) => sum + diff[field], 0);
   return (
     <span class={styles.counts}>

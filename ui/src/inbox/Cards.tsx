@@ -1,12 +1,14 @@
-import { RotateCcw } from "lucide-preact";
+import { Play, RotateCcw } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Approval, Dispatch, GraphId, Inbox, Task, TaskId } from "../api/generated";
+import type { Approval, Dispatch, GraphId, Inbox, Loop, Task, TaskId } from "../api/generated";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { Button } from "../components/Button";
 import { CodeSpans } from "../components/CodeSpans";
 import { folderName } from "../format/format";
+import { cancelLoop, resumeLoop } from "../loops/actions";
+import { tabOf } from "../loops/loops";
 import { openChat, retryTask, showTask } from "../runs/actions";
 import { nameOf } from "../runs/handles";
 import { runs } from "../runs/runs";
@@ -19,12 +21,13 @@ const AT_A_TIME = 20;
 
 interface Props extends Partial<Inbox> {
   approvals: readonly Approval[];
+  loops?: readonly Loop[];
   /** In a run's own view, no card needs to name the run. */
   inRun?: boolean;
 }
 
 /** What holds an agent up comes first. */
-export function Cards({ approvals, gates = [], questions = [], stalled = [], failed = [], inRun }: Props) {
+export function Cards({ approvals, loops = [], gates = [], questions = [], stalled = [], failed = [], inRun }: Props) {
   const [shown, setShown] = useState(AT_A_TIME);
   const entry = (id: string, card: ComponentChildren, origin: OriginProps) => (
     <div key={id} class={styles.entry}>
@@ -35,12 +38,18 @@ export function Cards({ approvals, gates = [], questions = [], stalled = [], fai
 
   const entries = [
     ...approvals.flatMap((approval) => {
-      const session = sessions.value.get(approval.sessionKey);
+      const session = sessions.value.get(tabOf(approval.sessionKey));
       const card = session && <ApprovalCard approval={approval} session={session} waiting={0} keyboard={false} />;
       return session
         ? entry(approval.id, card, { handle: session.key, project: inRun ? undefined : session.projectRoot })
         : [];
     }),
+    ...loops.map((loop) =>
+      entry(loop.id, <PausedLoop loop={loop} />, {
+        handle: loop.sessionKey,
+        project: sessions.value.get(loop.sessionKey)?.projectRoot,
+      }),
+    ),
     ...gates.map(({ id, run, task, from, question, options }) => {
       const card = (
         <Card label="Decision" title={question}>
@@ -99,6 +108,26 @@ function Origin({ project, run: id, task, handle = "" }: OriginProps) {
         </button>
       )}
     </div>
+  );
+}
+
+function PausedLoop({ loop: { id, iteration, maxIterations, reason = "" } }: { loop: Loop }) {
+  const actions = (
+    <>
+      <Button look="quiet" title="Ends the loop. The work stays" onClick={() => cancelLoop(id)}>
+        Cancel
+      </Button>
+      <Button icon={Play} onClick={() => resumeLoop(id)}>
+        Resume
+      </Button>
+    </>
+  );
+  return (
+    <Card label="Paused loop" title={`The loop paused at iteration ${iteration} of ${maxIterations}`} actions={actions}>
+      <p>
+        <CodeSpans text={reason} />
+      </p>
+    </Card>
   );
 }
 

@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { asProblem, call } from "../api/client";
 import type { Inbox, Problem } from "../api/generated";
+import { loopsNeedingUser } from "../loops/loops";
 import { approvals, onEvents } from "../state/store";
 import { mayChange } from "./changes";
 
@@ -13,7 +14,7 @@ const items = computed(() => {
   return [...gates, ...questions, ...stalled, ...failed];
 });
 
-export const inboxCount = computed(() => approvals.value.length + items.value.length);
+export const inboxCount = computed(() => approvals.value.length + loopsNeedingUser.value.length + items.value.length);
 export const runsWaiting = computed(() => new Set(items.value.map(({ run }) => run)));
 
 let loading = false;

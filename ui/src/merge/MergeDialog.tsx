@@ -10,7 +10,7 @@ import { Failed, Loading } from "../components/Placeholder";
 import { useLoad } from "../components/useLoad";
 import { TrustDialog } from "../projects/TrustDialog";
 import { useProjectDetails } from "../projects/useProjectDetails";
-import { isBusy } from "../session/attention";
+import { isAtWork } from "../loops/loops";
 import { KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { sessionsIn, worktrees } from "../worktrees/worktrees";
@@ -35,7 +35,7 @@ export function MergeDialog({ id, title, onClose }: { id: WorktreeId; title: str
   const [message, setMessage] = useState(title);
   const [check, setCheck] = useState(true);
   const [trusting, setTrusting] = useState(false);
-  const agentAtWork = sessionsIn(id).some(isBusy);
+  const agentAtWork = sessionsIn(id).some(isAtWork);
   const project = useProjectDetails(worktree?.repoRoot).value;
   const preview = useLoad(
     () => (running ? undefined : call("worktrees.previewMerge", { id, into })),

@@ -6,7 +6,9 @@ import type { SessionsCreate } from "../api/generated";
 import { Button } from "../components/Button";
 import { Menu } from "../components/Menu";
 import { focusPrompt, PromptBox } from "../composer/PromptBox";
-import { draftOf } from "../drafts/drafts";
+import { draftOf, isBlank } from "../drafts/drafts";
+import { formOf, NEW_SESSION_BOX, toOptions } from "../loops/form";
+import { LoopFields, LoopToggle } from "../loops/LoopToggle";
 import { useProjectDetails } from "../projects/useProjectDetails";
 import { agentChoices } from "../runs/agentChoices";
 import { useSettings } from "../settings/useSettings";
@@ -39,15 +41,18 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
   });
   const { agentId } = choices;
   const request = toRequest(choices, details.value);
+  const loopForm = formOf(NEW_SESSION_BOX);
+  const loop = loopForm.on ? toOptions(loopForm) : undefined;
+  const lacksTask = Boolean(loop) && isBlank(draftOf(draftId));
 
   // After any choice, typing and Enter work again.
   useEffect(focusPrompt, [picks.value]);
 
   async function start(how: Props["onStart"]) {
     setTried(true);
-    if (typeof request === "string" || starting) return;
+    if (typeof request === "string" || typeof loop === "string" || lacksTask || starting) return;
     setStarting(true);
-    await how(request);
+    await how({ ...request, loop });
     setStarting(false);
   }
 
@@ -64,6 +69,7 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
         label="Task"
         placeholder="Describe a task…"
         rows={rows}
+        footer={loop && <LoopFields box={NEW_SESSION_BOX} project={choices.cwd} onSubmit={() => start(onStart)} />}
         onSubmit={() => start(onStart)}
       >
         <Menu label="Agent" icon={Bot} value={agentId ? agentName(agentId) : "No agent"} items={agentItems} />
@@ -75,7 +81,7 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
         />
         <ModePicker mode={choices.mode} onChoose={(mode) => pick({ mode })} />
         <span class="grow" />
-        {onPlan && (
+        {onPlan && !loop && (
           <Button
             look="quiet"
             icon={Workflow}
@@ -86,11 +92,12 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
             Plan it
           </Button>
         )}
+        <LoopToggle box={NEW_SESSION_BOX} />
         <Button
           look="primary"
           icon={ArrowUp}
           title={`${startLabel} (Enter)`}
-          disabled={starting}
+          disabled={starting || lacksTask}
           onClick={() => start(onStart)}
         >
           {starting ? "Starting…" : startLabel}

@@ -1,6 +1,8 @@
 import { asApiError, call, orderedCallsSettled } from "../api/client";
 import type { SessionKey, SessionsCreate } from "../api/generated";
 import { draftOf, editDraft, isBlank, putBack, takeDraft } from "../drafts/drafts";
+import { reportRefusedLoop } from "../loops/actions";
+import { clearForm, formOf, NEW_SESSION_BOX } from "../loops/form";
 import { onEvents } from "../state/store";
 import { openTab, userMoves } from "../tabs/actions";
 import { reportFailure } from "../toasts/toasts";
@@ -35,11 +37,13 @@ export async function startSession(
   create = createSession,
 ): Promise<Outcome> {
   const content = takeDraft(draftId);
+  const loopForm = formOf(NEW_SESSION_BOX);
   const message = isBlank(content) ? {} : { message: content.text, images: content.images };
   try {
     // A save that landed after the start would bring the draft back.
     await orderedCallsSettled();
     await create({ ...request, ...message, draftId });
+    clearForm(NEW_SESSION_BOX, loopForm);
     return { started: true };
   } catch (error) {
     const failedDraftId = asApiError(error).data?.draftId;
@@ -48,7 +52,8 @@ export async function startSession(
       return { started: false, failedDraftId };
     }
     putBack(home, content);
-    reportFailure("Could not start the session")(error);
+    if (request.loop) reportRefusedLoop(error, request.cwd);
+    else reportFailure("Could not start the session")(error);
     return { started: false };
   }
 }

@@ -14,7 +14,7 @@ import { refreshProjectDetails } from "./useProjectDetails";
 
 const WHEN: Record<string, string> = {
   setup: "Runs in each new worktree",
-  check: "Runs before each merge",
+  check: "Runs before each merge, and in loops",
   teardown: "Runs before a worktree is archived",
 };
 

@@ -3,6 +3,7 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { agentName } from "../agents/agents";
 import { StateMark } from "../components/StateMark";
 import { count } from "../format/format";
+import { LIST_MOVES } from "../shortcuts/listMoves";
 import { sessions } from "../state/store";
 import { openWorkerOf, selectedTask, selectTask } from "./actions";
 import type { RunProps } from "./RunView";
@@ -11,14 +12,6 @@ import styles from "./TaskList.module.css";
 import { useViewport } from "./useViewport";
 
 const ROW_HEIGHT = 32;
-const MOVES: Record<string, number> = {
-  ArrowDown: 1,
-  ArrowUp: -1,
-  PageDown: 10,
-  PageUp: -10,
-  End: Infinity,
-  Home: -Infinity,
-};
 
 export function TaskList({ run, details }: RunProps) {
   const id = useId();
@@ -42,7 +35,7 @@ export function TaskList({ run, details }: RunProps) {
   }, [selectedTask.value, wanted]);
 
   function onKeyDown(event: KeyboardEvent) {
-    const move = MOVES[event.key];
+    const move = LIST_MOVES[event.key];
     if (move) selectTask(rows[Math.max(0, Math.min(rows.length - 1, active + move))]?.task.id);
     else if (event.key === "Enter") openWorkerOf(details, selectedTask.value);
     else if (event.key === "Escape") selectTask();

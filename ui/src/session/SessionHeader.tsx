@@ -1,4 +1,16 @@
-import { ArrowLeft, Bot, CircleStop, Copy, Folder, GitBranch, GitMerge, Pencil, Trash2, X } from "lucide-preact";
+import {
+  ArrowLeft,
+  Bot,
+  CircleStop,
+  Copy,
+  Folder,
+  GitBranch,
+  GitMerge,
+  History,
+  Pencil,
+  Trash2,
+  X,
+} from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { agentName } from "../agents/agents";
 import type { Session, Worktree } from "../api/generated";
@@ -7,6 +19,8 @@ import { copyText } from "../components/clipboard";
 import { Menu } from "../components/Menu";
 import { focusPrompt } from "../composer/PromptBox";
 import { folderName, shortRef } from "../format/format";
+import { showLoopHistory } from "../loops/actions";
+import { workerOf } from "../loops/loops";
 import { isComposing, KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { dialog } from "../state/view";
@@ -54,7 +68,8 @@ export function SessionHeader({ session }: { session: Session }) {
           items={[
             { label: "Rename", icon: Pencil, run: rename },
             { label: "Copy folder path", icon: Copy, run: () => copyText(session.spawnedCwd) },
-            { label: "Stop the agent", icon: CircleStop, run: () => stopSession(key) },
+            { label: "Loop history", icon: History, run: () => showLoopHistory(key) },
+            { label: "Stop the agent", icon: CircleStop, run: () => stopSession(workerOf(session).key) },
             { label: "Close tab", icon: X, run: () => closeTab(key) },
             { label: "Delete session", icon: Trash2, run: () => deleteSession(session) },
           ]}

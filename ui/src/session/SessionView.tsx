@@ -5,7 +5,8 @@ import { chatOf, type Chat } from "../chat/chats";
 import { ProblemCallout } from "../components/Callout";
 import { lazy } from "../components/lazy";
 import { Composer } from "../composer/Composer";
-import { approvals } from "../state/store";
+import { liveLoopOf, loopsOf, workerOf } from "../loops/loops";
+import { approvals, engineSessions } from "../state/store";
 import { painted } from "../state/view";
 import { TerminalPanel } from "../terminal/SessionTerminals";
 import { reportFailure } from "../toasts/toasts";
@@ -17,21 +18,28 @@ export const loadTranscript = () => import("../transcript/Transcript").then((mod
 const Transcript = lazy(loadTranscript);
 const ApprovalCard = lazy(() => import("../approvals/ApprovalCard").then((module) => module.ApprovalCard));
 const Queue = lazy(() => import("../composer/Queue").then((module) => module.Queue));
+const LoopBar = lazy(() => import("../loops/LoopBar").then((module) => module.LoopBar));
 
 export function SessionView({ session }: { session: Session }) {
-  const chat = chatOf(session.key);
-  const [approval, ...later] = approvals.value.filter(({ sessionKey }) => sessionKey === session.key);
-  useMarkRead(session);
+  const loop = liveLoopOf(session.key) ?? loopsOf(session.key).at(-1);
+  const worker = workerOf(session);
+  const chat = chatOf(worker.key);
+  const [approval, ...later] = approvals.value.filter(
+    ({ sessionKey }) => sessionKey === session.key || sessionKey === worker.key,
+  );
+  useMarkRead(session.key);
+  useMarkRead(worker.loopId && worker.key);
   return (
     <section class={styles.session} role="tabpanel" aria-label={session.title}>
       <SessionHeader session={session} />
+      {loop && painted.value && <LoopBar loop={loop} />}
       <div class={styles.transcript}>
-        {painted.value && <Transcript key={chat.generation} session={session} chat={chat} />}
+        {painted.value && <Transcript key={`${worker.key} ${chat.generation}`} session={worker} chat={chat} />}
       </div>
       <div class={styles.dock}>
-        <SessionProblem problem={session.problem} chat={chat} />
+        <SessionProblem problem={worker.problem} chat={chat} />
         {approval && <ApprovalCard key={approval.id} approval={approval} session={session} waiting={later.length} />}
-        {chat.queue.value.length > 0 && <Queue session={session} chat={chat} />}
+        {chat.queue.value.length > 0 && <Queue session={worker} chat={chat} draftId={session.key} />}
         <Composer session={session} chat={chat} />
       </div>
       <TerminalPanel session={session} />
@@ -47,7 +55,8 @@ function SessionProblem({ problem, chat }: { problem?: Problem; chat: Chat }) {
 }
 
 /** A turn that ends while the user is in another program stays unread until they come back. */
-function useMarkRead({ key, unread }: Session) {
+function useMarkRead(key = "") {
+  const unread = engineSessions.value.get(key)?.unread;
   useEffect(() => {
     if (!unread) return;
     const markRead = () =>

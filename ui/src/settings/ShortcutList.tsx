@@ -11,6 +11,7 @@ const SHORTCUTS = [
   ["Reopen tab", KEYS.reopenTab.label],
   ["New line in a message", "Shift+Enter"],
   ["Steer the turn under way", KEYS.confirm.label],
+  ["Send as a loop, on or off", KEYS.loop.label],
   ["Interrupt", "Esc"],
   ["Allow", KEYS.allow.label],
   ["Always allow", KEYS.always.label],

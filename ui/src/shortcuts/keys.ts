@@ -40,6 +40,7 @@ export const KEYS = {
   needsYou: shortcut("F8"),
   rename: shortcut("F2"),
   merge: shortcut("Mod+Shift+M"),
+  loop: shortcut("Mod+Shift+L"),
   terminal: shortcut("Mod+J"),
   confirm: shortcut("Mod+Enter"),
   allow: shortcut("Alt+A"),

@@ -8,6 +8,7 @@ const start = () =>
     tabs: [{ sessionKey: "a" }, { sessionKey: "b" }],
     selected: "a",
     drafts: [],
+    loops: [{ id: "loop", status: "running" }],
     approvals: [{ id: "ask", sessionKey: "a" }],
     projects: [
       { root: "/shop", usedAt: 2 },
@@ -38,6 +39,12 @@ test("closing a tab keeps its session", () => {
 test("the project used last comes first", () => {
   const live = applyEvent(start(), { event: "project.changed", data: { project: { root: "/blog", usedAt: 3 } } });
   expect(live.projects.map(({ root }) => root)).toEqual(["/blog", "/shop"]);
+});
+
+test("a loop is kept while it is live", () => {
+  const becomes = (status) => applyEvent(start(), { event: "loop.changed", data: { loop: { id: "loop", status } } });
+  expect(becomes("paused").loops.get("loop").status).toBe("paused");
+  expect(becomes("completed").loops.size).toBe(0);
 });
 
 test("streamed text changes nothing that the sidebar or tabs draw", () => {

@@ -1,5 +1,6 @@
 // The engine's snapshot, and how each event changes it. A part that an event leaves alone keeps its identity.
-import type { Approval, Draft, Event, Project, Session, SessionKey, Snapshot } from "../api/generated";
+import type { Approval, Draft, Event, Loop, LoopId, Project, Session, SessionKey, Snapshot } from "../api/generated";
+import { isLive } from "../loops/presence";
 
 export interface Live {
   sessions: ReadonlyMap<SessionKey, Session>;
@@ -9,11 +10,19 @@ export interface Live {
   approvals: readonly Approval[];
   /** Most recently used first. */
   projects: readonly Project[];
+  loops: ReadonlyMap<LoopId, Loop>;
 }
 
-export const nothingLive: Live = { sessions: new Map(), tabs: [], drafts: new Map(), approvals: [], projects: [] };
+export const nothingLive: Live = {
+  sessions: new Map(),
+  tabs: [],
+  drafts: new Map(),
+  approvals: [],
+  projects: [],
+  loops: new Map(),
+};
 
-export function fromSnapshot({ sessions, tabs, selected, drafts, approvals, projects }: Snapshot): Live {
+export function fromSnapshot({ sessions, tabs, selected, drafts, approvals, projects, loops }: Snapshot): Live {
   return {
     sessions: new Map(sessions.map((session) => [session.key, session])),
     tabs: tabs.map((tab) => tab.sessionKey),
@@ -21,6 +30,7 @@ export function fromSnapshot({ sessions, tabs, selected, drafts, approvals, proj
     drafts: new Map(drafts.map((draft) => [draft.id, draft])),
     approvals,
     projects,
+    loops: new Map(loops.map((loop) => [loop.id, loop])),
   };
 }
 
@@ -49,6 +59,10 @@ export function applyEvent(live: Live, { event, data }: Event): Live {
     case "project.changed": {
       const others = live.projects.filter(({ root }) => root !== data.project.root);
       return { ...live, projects: [data.project, ...others].sort((a, b) => b.usedAt - a.usedAt) };
+    }
+    case "loop.changed": {
+      const { loop } = data;
+      return { ...live, loops: isLive(loop) ? new Map(live.loops).set(loop.id, loop) : without(live.loops, loop.id) };
     }
     default:
       return live;

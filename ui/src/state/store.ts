@@ -3,6 +3,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { asProblem } from "../api/client";
 import { follow, type Sequenced } from "../api/events";
 import type { Event, Problem } from "../api/generated";
+import { withLoopsFolded } from "../loops/presence";
 import { stillExpected } from "./expected";
 import { applyEvent, fromSnapshot, nothingLive } from "./live";
 import { page } from "./view";
@@ -14,7 +15,11 @@ const confirmed = signal(nothingLive);
 const expected = signal<readonly Event[]>([]);
 const live = computed(() => expected.value.reduce(applyEvent, confirmed.value));
 
-export const sessions = computed(() => live.value.sessions);
+export const liveLoops = computed(() => live.value.loops);
+/** As the engine has them, with the children of loops. */
+export const engineSessions = computed(() => live.value.sessions);
+/** As the user sees them. */
+export const sessions = computed(() => withLoopsFolded(engineSessions.value, liveLoops.value.values()));
 export const tabs = computed(() => live.value.tabs);
 export const storedDrafts = computed(() => live.value.drafts);
 export const approvals = computed(() => live.value.approvals);

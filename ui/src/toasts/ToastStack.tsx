@@ -23,7 +23,7 @@ function ToastCard({ id, title, variant, lines, action }: Toast & { id: number }
     if (held) return;
     const timer = setTimeout(() => dismissToast(id), lifetimeMs);
     return () => clearTimeout(timer);
-  }, [id, held, lifetimeMs]);
+  }, [id, title, held, lifetimeMs]);
 
   return (
     <div

@@ -1,6 +1,8 @@
 import { call } from "../api/client";
 import type { Event, GraphId, Notice, NoticeAction, SessionKey } from "../api/generated";
 import { copyText } from "../components/clipboard";
+import { resumeLoop } from "../loops/actions";
+import { tabOf } from "../loops/loops";
 import { markNoticesShown, noticesShownUntil } from "../preferences/preferences";
 import { openRun, shownRun } from "../runs/runs";
 import { onEvents, selectedKey, sessions } from "../state/store";
@@ -11,6 +13,9 @@ import { reportFailure, showToast, type Action } from "./toasts";
 
 const MISSED_WITHIN_MS = 24 * 60 * 60 * 1000;
 
+/** Every notice of a loop has a title that starts so. */
+const isOfLoop = ({ title }: Notice) => title.startsWith("Ralph Loop");
+
 /** The button for the next step that a notice offers. */
 export function noticeAction(action: NoticeAction, sessionKey?: SessionKey): Action | undefined {
   switch (action.type) {
@@ -18,6 +23,8 @@ export function noticeAction(action: NoticeAction, sessionKey?: SessionKey): Act
       return { label: "Review and trust", run: () => askForTrust(action.cwd) };
     case "repair":
       return { label: "Repair", run: () => repairWorktree(action.worktreeId) };
+    case "resume_loop":
+      return { label: "Resume", run: () => resumeLoop(action.id) };
     case "command":
       return { label: "Copy command", run: () => copyCommand(action.command) };
     case "continue":
@@ -48,19 +55,26 @@ export async function showNoticesAsToasts() {
 const runOf = ({ title }: Notice, events: Event[]) =>
   events.flatMap(({ event, data }) => (event === "run.attention" && data.title === title ? [data.run] : []))[0];
 
-/** Some notices are also in their session's transcript. A run's view has a card for all but plain mail. */
+/** Some notices are also in their session's transcript. A loop has its header, and a run's view has a card for all but plain mail. */
 function isInViewAlready(notice: Notice, events: Event[]): boolean {
   const { sessionKey, title, variant } = notice;
   if (shownRun.value) return shownRun.value === runOf(notice, events) && variant !== "info";
-  const inView = !page.value && sessionKey === selectedKey.value;
+  const inView = !page.value && sessionKey !== undefined && tabOf(sessionKey) === selectedKey.value;
+  if (isOfLoop(notice)) return inView;
   return inView && events.some(({ event, data }) => event === "item.changed" && data.item.notice?.title === title);
 }
 
-function showNotice({ title, message, variant, sessionKey, action }: Notice, run?: GraphId) {
-  const elsewhere = sessionKey && sessionKey !== selectedKey.value && sessions.value.has(sessionKey);
-  const goThere = run ? () => openRun(run) : elsewhere && (() => openTab(sessionKey));
+function showNotice(notice: Notice, run?: GraphId) {
+  const { title, message, variant, sessionKey, action } = notice;
+  const session = sessions.value.get(tabOf(sessionKey ?? ""));
+  const elsewhere = session && session.key !== selectedKey.value;
+  const goThere = run ? () => openRun(run) : elsewhere && (() => openTab(session.key));
   const open = goThere ? { label: "Open", run: goThere } : undefined;
-  showToast({ title, variant, lines: [message], action: action ? noticeAction(action, sessionKey) : open });
+  const wording =
+    isOfLoop(notice) && session
+      ? { lines: [session.title, message], topic: `loop ${session.key}` }
+      : { lines: [message] };
+  showToast({ title, variant, ...wording, action: action ? noticeAction(action, sessionKey) : open });
 }
 
 function continueTurn(sessionKey: SessionKey) {

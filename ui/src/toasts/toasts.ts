@@ -12,6 +12,8 @@ export interface Toast {
   variant: Variant;
   lines?: string[];
   action?: Action;
+  /** It takes the place of a toast on the same topic. */
+  topic?: string;
 }
 
 const MOST_SHOWN = 3;
@@ -20,6 +22,11 @@ let lastId = 0;
 export const toasts = signal<readonly (Toast & { id: number })[]>([]);
 
 export function showToast(toast: Toast) {
+  const replaced = toast.topic && toasts.value.find(({ topic }) => topic === toast.topic);
+  if (replaced) {
+    toasts.value = toasts.value.map((shown) => (shown === replaced ? { ...toast, id: shown.id } : shown));
+    return;
+  }
   const wording = ({ title, lines }: Toast) => [title, lines].join();
   // Two deletions can read alike, and each needs its own Undo.
   const others = toasts.value.filter((shown) => shown.action || wording(shown) !== wording(toast));

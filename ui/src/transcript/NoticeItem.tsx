@@ -4,6 +4,7 @@ import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { CodeSpans } from "../components/CodeSpans";
 import { useProjectDetails } from "../projects/useProjectDetails";
+import { liveLoops } from "../state/store";
 import { noticeAction } from "../toasts/notices";
 import { repairedAt } from "../worktrees/repair";
 import { Fold, type Folding } from "./Fold";
@@ -19,6 +20,7 @@ interface Props extends Folding {
 
 /** What is left to do about a notice, given what has happened since. */
 function nextStep(action: NoticeAction | undefined, { createdAt }: Item, latest: boolean): NoticeAction | undefined {
+  if (action?.type === "resume_loop") return latest && liveLoops.value.get(action.id)?.needsUser ? action : undefined;
   if (action?.type !== "continue" && action?.type !== "repair") return action;
   if (!latest) return undefined;
   const repaired = action.type === "repair" && (repairedAt.value.get(action.worktreeId) ?? 0) > createdAt;

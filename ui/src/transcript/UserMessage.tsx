@@ -1,9 +1,11 @@
+import { Repeat } from "lucide-preact";
 import type { Item } from "../api/generated";
 import { Button } from "../components/Button";
 import { Images } from "../images/Images";
-import type { Folding } from "./Fold";
+import { readLoopMessage } from "../loops/message";
+import { Fold, type Folding } from "./Fold";
 import styles from "./Items.module.css";
-import { LongText } from "./LongText";
+import { asOutput, LongText } from "./LongText";
 
 /** Up to 14 lines, and 1,500 characters. */
 const startOf = (text: string) => text.slice(0, 1500).split("\n", 14).join("\n");
@@ -12,14 +14,25 @@ const asTyped = (text: string) => text && <p>{text}</p>;
 
 export function UserMessage({ item, open, onToggle }: Folding & { item: Item }) {
   const text = item.text ?? "";
-  const long = startOf(text).length < text.trimEnd().length;
+  const fromLoop = readLoopMessage(text);
+  if (fromLoop && !fromLoop.prompt) {
+    return (
+      <Fold icon={Repeat} label={`Iteration ${fromLoop.count}`} subject={fromLoop.gist} open={open} onToggle={onToggle}>
+        <LongText item={item} show={asOutput} />
+      </Fold>
+    );
+  }
+  const typed = fromLoop?.prompt ?? text.trimEnd();
+  const start = startOf(typed);
+  const cut = start.length < typed.length;
+  const long = cut || fromLoop;
   return (
     <article class={styles.user} aria-label="You">
       {item.images?.length ? <Images ids={item.images} /> : null}
-      {long && !open ? asTyped(`${startOf(text)}…`) : <LongText item={item} show={asTyped} />}
+      {long && !open ? asTyped(cut ? `${start}…` : start) : <LongText item={item} show={asTyped} />}
       {long && (
         <Button small aria-expanded={open} onClick={onToggle}>
-          {open ? "Show less" : "Show more"}
+          {open ? "Show less" : cut ? "Show more" : "Show the loop’s instructions"}
         </Button>
       )}
     </article>
