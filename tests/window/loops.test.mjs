@@ -144,6 +144,7 @@ test("a loop is paused by Esc while it verifies, resumed and cancelled, and an e
   await app.call("loops.start", { sessionKey: key, prompt: "Slow one", check: "tail -f /dev/null" });
   await app.waitForText("Verifying", BAR);
   await tabIs(app, "Working");
+  await app.waitForText("Verifying the work…", "[role=log]");
   await app.press("Escape");
   await app.waitForText("You interrupted it.", BAR);
   await untilIdle(app);
@@ -162,6 +163,20 @@ test("a loop is paused by Esc while it verifies, resumed and cancelled, and an e
   await choose(app, "Session actions", "Loop history");
   await choose(app, "Loops of this session", "Slow one");
   await app.waitForText("Stopped", ITERATIONS);
+});
+
+test("a loop that has moved to another session waits there to be resumed", async (t) => {
+  const app = await launchWithAgents(t, { worker: ["@@say Looking\n@@hold never", DONE] });
+  const { loopId } = await openSession(app, "First", { agentId: "worker", message: "Fix it", loop: {} });
+  await app.waitForText("Looking", AGENT_SAYS);
+  const { key } = await app.call("sessions.create", { agentId: "worker", cwd: app.project, title: "Second" });
+  await app.call("loops.rebind", { id: loopId, sessionKey: key });
+  await app.waitUntilGone(BAR);
+
+  await app.click({ css: "[role=tab]", text: "Second" });
+  await app.waitForText("It has moved here", BAR);
+  await app.click(button("Resume", BAR));
+  await app.waitForText("Completed", BAR);
 });
 
 test("a loop that gets nowhere keeps one toast, and is answered in the Inbox", async (t) => {

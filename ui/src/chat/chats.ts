@@ -29,7 +29,7 @@ export class Chat {
     readonly sessionKey: SessionKey,
     readonly generation: number,
     /** Reads part of the transcript in place of the whole. Such a chat has no queue and no options. */
-    private readonly excerpt?: (before?: number) => Promise<History>,
+    readonly excerpt?: (before?: number) => Promise<History>,
   ) {}
 
   load() {

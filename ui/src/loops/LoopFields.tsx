@@ -9,7 +9,7 @@ import { useProjectDetails } from "../projects/useProjectDetails";
 import { agentChoices } from "../runs/agentChoices";
 import { isComposing } from "../shortcuts/keys";
 import { askForTrust } from "../state/view";
-import { editForm, formOf, toOptions, type Form } from "./form";
+import { editForm, formOf, NEW_SESSION_BOX, toOptions, type Form } from "./form";
 import styles from "./LoopFields.module.css";
 import { forecast } from "./wording";
 
@@ -106,7 +106,8 @@ export function LoopFields({ box, project, onSubmit }: Props) {
       <p data-tone={variant} role={variant === "error" ? "alert" : "status"}>
         <VariantIcon variant={variant} />
         <span class="grow">{text}</span>
-        {needsTrust && project && (
+        {/* The new-session box has this button just below. */}
+        {needsTrust && project && box !== NEW_SESSION_BOX && (
           <Button small onClick={() => askForTrust(project)}>
             Review and trust
           </Button>

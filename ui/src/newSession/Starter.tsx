@@ -92,16 +92,18 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
             Plan it
           </Button>
         )}
-        <LoopToggle box={NEW_SESSION_BOX} />
-        <Button
-          look="primary"
-          icon={ArrowUp}
-          title={`${startLabel} (Enter)`}
-          disabled={starting || lacksTask}
-          onClick={() => start(onStart)}
-        >
-          {starting ? "Starting…" : startLabel}
-        </Button>
+        <div class="row">
+          <LoopToggle box={NEW_SESSION_BOX} />
+          <Button
+            look="primary"
+            icon={ArrowUp}
+            title={`${startLabel} (Enter)`}
+            disabled={starting || lacksTask}
+            onClick={() => start(onStart)}
+          >
+            {starting ? "Starting…" : startLabel}
+          </Button>
+        </div>
       </PromptBox>
       <ProjectAdvice choices={choices} details={details} settingsProblem={settings?.problem} />
     </div>

@@ -23,6 +23,7 @@ const LoopBar = lazy(() => import("../loops/LoopBar").then((module) => module.Lo
 export function SessionView({ session }: { session: Session }) {
   const loop = liveLoopOf(session.key) ?? loopsOf(session.key).at(-1);
   const worker = workerOf(session);
+  const activity = worker.activity ?? (loop?.status === "verifying" ? { text: "Verifying the work…" } : undefined);
   const chat = chatOf(worker.key);
   const [approval, ...later] = approvals.value.filter(
     ({ sessionKey }) => sessionKey === session.key || sessionKey === worker.key,
@@ -34,7 +35,9 @@ export function SessionView({ session }: { session: Session }) {
       <SessionHeader session={session} />
       {loop && painted.value && <LoopBar loop={loop} />}
       <div class={styles.transcript}>
-        {painted.value && <Transcript key={`${worker.key} ${chat.generation}`} session={worker} chat={chat} />}
+        {painted.value && (
+          <Transcript key={`${worker.key} ${chat.generation}`} session={{ ...worker, activity }} chat={chat} />
+        )}
       </div>
       <div class={styles.dock}>
         <SessionProblem problem={worker.problem} chat={chat} />

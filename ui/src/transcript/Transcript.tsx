@@ -36,7 +36,9 @@ export function Transcript({ session, chat }: Props) {
     <Centered>
       {history ? (
         <Empty icon={MessageSquare} title="No messages yet">
-          Tell {agentName(session.agentId)} what to do.
+          {chat.excerpt
+            ? "Nothing was said in this part of the conversation."
+            : `Tell ${agentName(session.agentId)} what to do.`}
         </Empty>
       ) : problem ? (
         <Failed title="Could not load the conversation" problem={problem} retry={() => chat.load()} />
@@ -92,7 +94,7 @@ function Rows({ session, chat, history }: Props & { history: History }) {
                   rowKey={rows[index].key}
                   chat={chat}
                   cwd={session.spawnedCwd}
-                  latest={index === rows.length - 1}
+                  latest={!chat.excerpt && index === rows.length - 1}
                   waiting={session.status === "waiting"}
                 />
               ) : (

@@ -52,6 +52,7 @@ export function IterationList({ loop, iterations, selected, onSelect }: Props) {
       <div style={{ height: `${iterations.length * ROW_HEIGHT}px`, paddingTop: `${first * ROW_HEIGHT}px` }}>
         {iterations.slice(first, Math.ceil(view.bottom / ROW_HEIGHT)).map((iteration) => {
           const { number, outcome, spent } = iteration;
+          const cost = describeSpent(spent).at(-1);
           const standing = iterationStanding(outcome, loop);
           return (
             <div
@@ -69,7 +70,7 @@ export function IterationList({ loop, iterations, selected, onSelect }: Props) {
               <b>{number}</b>
               <span class="truncate grow">{standing.label}</span>
               <LineCounts diffs={[iteration]} />
-              <small>{describeSpent(spent).at(-1)}</small>
+              {cost && <small>{cost}</small>}
             </div>
           );
         })}
