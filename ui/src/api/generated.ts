@@ -159,6 +159,8 @@ export interface Methods {
   "orchestration.taskUpdate": { params: TaskUpdate; result: OneTask };
   /** A run's tasks, oldest first. */
   "orchestration.taskList": { params: TaskList; result: Tasks };
+  /** For a team's member: takes a ready task, and brings its worktree up to the run's branch. */
+  "orchestration.taskClaim": { params: TaskClaim; result: Claimed };
   /** Gives a ready task to a terminal or a session that already exists. */
   "orchestration.dispatch": { params: DispatchTask; result: OneDispatch };
   /** A task's latest dispatch, or `null`. */
@@ -167,7 +169,7 @@ export interface Methods {
   "orchestration.workerStart": { params: WorkerStart; result: Receipt };
   /** Says how the caller's task is going. It wakes nobody. */
   "orchestration.workerProgress": { params: WorkerProgress; result: Empty };
-  /** Reports on the caller's task, whose work is then checked and merged. */
+  /** Reports on the caller's task, whose work is then checked and merged. A team's lead that holds no task reports on the objective, which winds the team down. */
   "orchestration.workerDone": { params: WorkerDone; result: Empty };
   /** Ends an attempt as failed, and answers once its worker is archived. */
   "orchestration.workerStop": { params: WorkerStop; result: Empty };
@@ -207,6 +209,24 @@ export interface Methods {
   "loops.resume": { params: LoopsResume; result: OneLoop };
   /** Ends a loop and its turn. The work stays. */
   "loops.cancel": { params: LoopsCancel; result: OneLoop };
+  /** Stores a team as `creating`, and answers at once. It turns `active` when every member has started, or `failed`. */
+  "teams.create": { params: TeamsCreate; result: Team };
+  /** A team's state. Its tasks and mail are those of its `run`. */
+  "teams.get": { params: TeamsGet; result: Team };
+  /** For a member: its own team, with the objective and its own name. */
+  "teams.own": { params: TeamsOwn; result: OwnTeam };
+  /** Every team that can be read, oldest first. It first clears what an interrupted delete has left. */
+  "teams.list": { params: TeamsList; result: Teams };
+  /** Asks the members to finish, and stops them after the grace period. */
+  "teams.shutdown": { params: TeamsShutdown; result: Team };
+  /** Carries on with a team whose run is paused, or gives an `orphaned` one a new lead. */
+  "teams.resume": { params: TeamsResume; result: Team };
+  /** Archives the sessions that the team started, and removes its records. Its branch stays. */
+  "teams.delete": { params: TeamsDelete; result: Team };
+  /** The teams that can be created: the project's, the user's and the built-in ones. */
+  "teams.definitions": { params: TeamsDefinitions; result: Definitions };
+  /** Copies a definition into the user's `teams` folder, to be edited there. */
+  "teams.copy": { params: TeamsCopy; result: Definition };
 }
 
 export type Activity = { text: string, until?: number, };
@@ -274,7 +294,7 @@ unique: boolean, };
 export type ArchiveUsage = { archives: Array<ArchiveSize>, };
 
 export type AskQuestion = { text: string,
-/** A session's key, `coordinator` or `user`. Default: whoever started the caller. */
+/** A session's key, a member's name, `coordinator` or `user`. Default: whoever started the caller. */
 to?: string, from?: string, };
 
 export type Base = { baseRef: string, commit: string,
@@ -282,6 +302,10 @@ export type Base = { baseRef: string, commit: string,
 upstream?: string,
 /** The number of commits that only `upstream` has. */
 behind: number, };
+
+export type Bounds = { maxMembers: number,
+/** How many members may be in a turn at once, beside the lead. */
+maxParallelMembers: number, maxMessagesPerRun: number, maxWallClockMinutes: number, maxMemberTurns: number, };
 
 export type ChatAbort = { sessionKey: SessionKey, };
 
@@ -313,12 +337,28 @@ output: string, };
 
 export type CheckStatus = "ok" | "warning" | "failed";
 
+export type Claimed = { dispatch: Dispatch,
+/** The task, its dependencies' results, and how to report. */
+assignment: string, };
+
 /** What a program branches on. */
-export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "task_not_found" | "task_not_startable" | "inject_rejected" | "dependency_cycle" | "invalid_transition" | "engine_unavailable" | "runtime_error";
+export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "task_not_found" | "task_not_startable" | "inject_rejected" | "dependency_cycle" | "invalid_transition" | "team_state_invalid" | "engine_unavailable" | "runtime_error";
 
 export type Collected = { removed: Array<WorktreeId>, orphansDeleted: number, snapshotsPruned: number, };
 
 export type Decision = "allow" | "always" | "deny";
+
+export type Definition = { name: string, description?: string, scope: TeamScope,
+/** Absent for one that is built in. */
+path?: string,
+/** Those that are switched on, as a new team would have them. */
+members: Array<Member>,
+/** It is the project's, and has not been trusted as it stands. */
+untrusted: boolean,
+/** A mistake in the file. */
+problem?: Problem, };
+
+export type Definitions = { definitions: Array<Definition>, };
 
 /** One attempt at one task. */
 export type Dispatch = { id: DispatchId, run: GraphId, task: TaskId, status: DispatchStatus,
@@ -588,6 +628,18 @@ export type MailSent = { id: MailId, };
 
 export type MailState = "pending" | "delivered" | "withdrawn";
 
+export type Member = { name: string, agentType: MemberType, status: MemberStatus, sessionKey?: SessionKey,
+/** Its mail that no accepted turn has carried yet. */
+pendingInjectedMessageIds: Array<MailId>, agent: string, model?: string, color: MemberColor, turns: number,
+/** Why it is `errored`. */
+problem?: string, };
+
+export type MemberColor = "purple" | "blue" | "teal" | "orange" | "green" | "pink" | "yellow" | "red" | "cyan" | "gray";
+
+export type MemberStatus = "pending" | "running" | "idle" | "errored" | "completed" | "shutdown_approved";
+
+export type MemberType = "leader" | "general-purpose";
+
 /** A shell command, or whether to run the project's `check`. */
 export type MergeCheck = string | boolean;
 
@@ -657,7 +709,10 @@ export type OrchestrationEvent = { "event": "run.changed", "data": { run: Run, }
 | { "event": "task.removed", "data": { run: GraphId, id: TaskId, } }
 | { "event": "dispatch.changed", "data": { dispatch: Dispatch, } }
 | { "event": "mail.changed", "data": { mail: Mail, } }
-| { "event": "gate.changed", "data": { gate: Gate, } };
+| { "event": "gate.changed", "data": { gate: Gate, } }
+| { "event": "team.changed", "data": { teamRunId: TeamId, status: TeamStatus, } };
+
+export type OwnTeam = { you: string, objective: string, branch: string, team: Team, };
 
 export type OwnerKind = "session" | "manual";
 
@@ -678,7 +733,7 @@ kind: ProjectKind,
 branch?: string, branches: Array<string>,
 /** From `.coppice/config.toml`, by name. */
 commands: { [key in string]: string },
-/** The agents' own settings and hooks under `cwd`. */
+/** The agents' own settings and hooks under `cwd`, and the project's teams. */
 agentFiles: Array<AgentFile>,
 /** The project is trusted, and nothing above has changed since. */
 trusted: boolean, rules: Array<AllowRule>, };
@@ -729,6 +784,8 @@ pause?: Problem, cwd: string, projectRoot: string,
 branch: string, baseRef: string,
 /** A handle. */
 coordinator: string,
+/** The team whose run it is. Its members claim the tasks, and no scheduler runs. */
+team?: TeamId,
 /** Present once `runStart` has been called. */
 schedule?: Schedule, counts: TaskCounts,
 /** Time spent running, apart from that since `runningSince`. */
@@ -791,8 +848,10 @@ export type Runs = { runs: Array<Run>, seq: number, };
 export type Schedule = { agent: string, model?: string, maxParallel: number, permissionMode: PermissionMode, maxMinutes: number, maxTokens?: number, };
 
 export type SendMail = {
-/** A session's key, a terminal, `coordinator` or `user`. */
-to: string, text: string, from?: string, };
+/** A session's key, a terminal, `coordinator` or `user`. In a team, also a member's name, or `*` for all. */
+to: string, text: string,
+/** For the user, when more than one live team has a member of that name. */
+teamRunId?: TeamId, from?: string, };
 
 export type SendStatus = "started" | "queued";
 
@@ -897,11 +956,19 @@ export type TabsSelect = { sessionKey?: SessionKey, };
 
 export type Task = { id: TaskId, run: GraphId,
 /** The start of `spec`. */
-title: string, spec: string, deps: Array<TaskId>, status: TaskStatus, agent?: string, check?: string,
+title: string, spec: string, deps: Array<TaskId>, status: TaskStatus, agent?: string,
+/** In a team, the one member that may claim it. */
+member?: string, check?: string,
 /** The worker's summary, or why the task failed. */
 result?: string,
 /** Failed attempts since the last retry. The third fails the task. */
 failures: number, };
+
+export type TaskClaim = {
+/** Default: the oldest ready task that is for the caller, or else for anyone. */
+task?: TaskId,
+/** For the user, on a member's behalf: its session. */
+from?: string, };
 
 export type TaskCounts = { pending: number, ready: number, dispatched: number, blocked: number, completed: number, failed: number, };
 
@@ -912,6 +979,8 @@ spec: string,
 deps?: Array<TaskId>,
 /** Default: the run's agent. */
 agent?: string,
+/** In a team, the one member that may claim it. Default: any. */
+member?: string,
 /** A shell command that must pass on the merged work. Default: the project's `check`. */
 check?: string, };
 
@@ -929,6 +998,61 @@ export type TaskStatus = "pending" | "ready" | "dispatched" | "blocked" | "compl
 export type TaskUpdate = { task: TaskId, status: TaskStatus, result?: string, };
 
 export type Tasks = { tasks: Array<Task>, };
+
+export type Team = { teamRunId: TeamId, teamName: string, scope: TeamScope, status: TeamStatus, leadSessionId?: SessionKey, bounds: Bounds, members: Array<Member>,
+/** It has the objective, the branch, the tasks, the mail, the running time and any pause. */
+run: GraphId, permissionMode: PermissionMode,
+/** Sent so far. One to `*` counts once. */
+messages: number,
+/** Why it is winding down, or has finished. */
+ending?: TeamEnding,
+/** The same in words, or why it has failed or is orphaned. */
+reason?: string,
+/** The lead's report. */
+summary?: string,
+/** Nobody is working, and the lead has not reported. */
+needsUser: boolean,
+/** When the grace period ends. */
+stopBy?: number, createdAt: number, updatedAt: number, };
+
+export type TeamEnding = "done" | "gave_up" | "shutdown" | "message_bound" | "turn_bound" | "time_bound";
+
+/** A team's run, as a UUID. */
+export type TeamId = string;
+
+export type TeamRow = { teamRunId: TeamId, teamName: string, status: TeamStatus, memberCount: number, scope: TeamScope, };
+
+export type TeamScope = "user" | "project";
+
+export type TeamStatus = "creating" | "active" | "failed" | "shutdown_requested" | "finished" | "orphaned" | "deleting" | "deleted";
+
+export type Teams = { teams: Array<TeamRow>, };
+
+export type TeamsCopy = { name: string,
+/** The copy's name. Default: the same, so that it takes a built-in team's place. */
+to?: string, cwd?: string, };
+
+export type TeamsCreate = { name: string, cwd: string, objective: string,
+/** A session of this project that leads in place of the definition's lead, and stays when the team is deleted. */
+leadSessionId?: SessionKey, permissionMode?: PermissionMode,
+/** What the team's branch starts from. Default: what is checked out at `cwd`. */
+baseRef?: string,
+/** The draft that `objective` came from, removed in the same commit. */
+draftId?: string, };
+
+export type TeamsDefinitions = { cwd?: string, };
+
+export type TeamsDelete = { teamRunId: TeamId, };
+
+export type TeamsGet = { teamRunId: TeamId, };
+
+export type TeamsList = Record<symbol, never>;
+
+export type TeamsOwn = Record<symbol, never>;
+
+export type TeamsResume = { teamRunId: TeamId, };
+
+export type TeamsShutdown = { teamRunId: TeamId, };
 
 export type Terminal = { handle: TerminalId, cwd: string, sessionKey?: SessionKey,
 /** The name of the agent or program in the foreground. */

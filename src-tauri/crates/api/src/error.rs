@@ -35,6 +35,8 @@ pub enum Code {
     /// `data.cycle` lists the tasks.
     DependencyCycle,
     InvalidTransition,
+    /// A team's stored state is malformed.
+    TeamStateInvalid,
     /// No engine could be reached, or it stopped before it answered.
     EngineUnavailable,
     RuntimeError,

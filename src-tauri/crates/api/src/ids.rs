@@ -47,6 +47,27 @@ ids! {
     LoopId = "loop_";
 }
 
+/// A team's run, as a UUID.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TeamId(pub String);
+
+impl TeamId {
+    pub fn fresh() -> Self {
+        Self(uuid::Uuid::new_v4().to_string())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for TeamId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
 /// Grows with each transcript item, across all sessions.
 pub type ItemId = i64;
 /// Grows by one with each event.

@@ -22,6 +22,7 @@ pub mod orchestration;
 pub mod projects;
 pub mod sessions;
 pub mod tabs;
+pub mod teams;
 pub mod terminals;
 pub mod transcript;
 pub mod wire;
@@ -52,5 +53,6 @@ areas!(
     worktrees,
     terminals,
     orchestration,
-    loops
+    loops,
+    teams
 );

@@ -58,7 +58,7 @@ pub struct ProjectDetails {
     pub branches: Vec<String>,
     /// From `.coppice/config.toml`, by name.
     pub commands: BTreeMap<String, String>,
-    /// The agents' own settings and hooks under `cwd`.
+    /// The agents' own settings and hooks under `cwd`, and the project's teams.
     pub agent_files: Vec<AgentFile>,
     /// The project is trusted, and nothing above has changed since.
     pub trusted: bool,

@@ -67,6 +67,9 @@ pub enum Command {
     /// Run a graph of tasks to one merged, checked branch
     #[command(subcommand)]
     Plan(orchestration::args::Plan),
+    /// Give an objective to a lead and named members
+    #[command(subcommand)]
+    Team(crate::teams::args::Team),
     /// Add, list, change and dispatch a run's tasks
     #[command(subcommand)]
     Task(orchestration::args::Task),

@@ -15,6 +15,7 @@ mod output;
 mod serve;
 mod sessions;
 mod setup;
+mod teams;
 mod terminal;
 mod terminals;
 mod transcript;
@@ -66,6 +67,7 @@ async fn run(command: Command, format: Format, request_id: Option<String>) -> Ap
         Command::Worktree(command) => return cli().await?.worktree(command).await,
         Command::Terminal(action) => cli().await?.terminal(action).await?,
         Command::Plan(command) => return cli().await?.plan(command).await,
+        Command::Team(command) => return cli().await?.team(command).await,
         Command::Worker(command) => return cli().await?.worker(command).await,
         Command::Task(command) => cli().await?.task(command).await?,
         Command::Mail(command) => cli().await?.mail(command).await?,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use coppice_api::orchestration::*;
+use coppice_api::teams::TeamsOwn;
 use coppice_api::wire::VERSION;
 use coppice_api::{ApiError, ApiResult, Code, Method};
 use rmcp::handler::server::common::schema_for_input;
@@ -18,7 +19,7 @@ use serde_json::Value;
 use crate::link;
 
 /// An agent keeps these when its context is compacted.
-const INSTRUCTIONS: &str = "Use these tools only when you are the coordinator or a worker of a Coppice run, or when \
+const INSTRUCTIONS: &str = "Use these tools only when you are the coordinator or a worker of a Coppice run or in a Coppice team, or when \
     the user asks you to split work among agents. A worker reports with worker_done, which needs no id. Results, \
     replies and mail arrive as your next message, so end your turn to wait for them, and never poll.";
 
@@ -48,6 +49,8 @@ fn tools() -> Tools {
         ),
         tool::<TaskCreate>("task_create", "Add a task to your run. A `check` may wait for the user's approval."),
         tool::<TaskList>("task_list", "List your run's tasks, with their status and results."),
+        tool::<TaskClaim>("task_claim", "As a team's member, take a ready task. The answer is your assignment."),
+        tool::<TeamsOwn>("team_show", "As a team's member, show your name, the objective, the run and the others."),
         tool::<DispatchShow>("dispatch_show", "Show the latest attempt at a task."),
         tool::<WorkerStart>(
             "worker_start",
@@ -56,7 +59,8 @@ fn tools() -> Tools {
         tool::<WorkerProgress>("worker_progress", "As a worker, say how your task is going. It wakes nobody."),
         tool::<WorkerDone>(
             "worker_done",
-            "As a worker, report that your task is done or cannot be done. Then end your turn.",
+            "As a worker, report that your task is done or cannot be done. A team's lead that holds no task reports on \
+             the whole objective, which ends the team. Then end your turn.",
         ),
         tool::<WorkerStop>("worker_stop", "Stop a worker that you started. The attempt counts as failed."),
         tool::<WorkerRelease>("worker_release", "Stop a worker that you started, without counting the attempt."),
@@ -64,7 +68,10 @@ fn tools() -> Tools {
             "worker_abandon",
             "Give up on a worker that you started, without waiting for it to stop.",
         ),
-        tool::<SendMail>("send", "Send mail to a session of your run, or to the user. It costs a session a turn."),
+        tool::<SendMail>(
+            "send",
+            "Send mail to a session of your run, a member of your team, or to the user. It costs a session a turn.",
+        ),
         tool::<AskQuestion>("ask", "Ask a question, and end your turn. The reply arrives as your next message."),
         tool::<ReplyToQuestion>("reply", "Reply to a question that you were sent."),
         tool::<GateCreate>(

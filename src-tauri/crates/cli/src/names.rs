@@ -3,8 +3,9 @@
 use coppice_api::loops::{Loop, LoopsList};
 use coppice_api::orchestration::{Run, RunList};
 use coppice_api::sessions::{Session, SessionsList};
+use coppice_api::teams::TeamsList;
 use coppice_api::worktrees::{Worktree, WorktreesList};
-use coppice_api::{ApiError, ApiResult, Code, GraphId, LoopId, SessionKey};
+use coppice_api::{ApiError, ApiResult, Code, GraphId, LoopId, SessionKey, TeamId};
 
 use crate::Cli;
 
@@ -93,6 +94,24 @@ impl Cli {
         found.map(|one| one.id).ok_or_else(|| {
             ApiError::new(Code::NotFound, format!("No loop matches \"{name}\"."))
                 .next_step("List them with `coppice loop ls`.")
+        })
+    }
+
+    /// Found by its run, so that one whose state is malformed has a name too. A live team comes first.
+    pub async fn team_named(&self, name: &str) -> ApiResult<TeamId> {
+        let (rows, runs) = tokio::try_join!(self.engine.call(TeamsList {}), self.engine.call(RunList {}))?;
+        let wanted = name.trim().to_lowercase();
+        let starts = |text: &str| !wanted.is_empty() && text.to_lowercase().starts_with(&wanted);
+        let row = |id: &TeamId| rows.teams.iter().find(|row| row.team_run_id == *id);
+        let matches = |(id, title): &(TeamId, String)| {
+            starts(id.as_str()) || starts(title) || row(id).is_some_and(|row| starts(&row.team_name))
+        };
+        let is_live = |team: &(TeamId, String)| matches(team) && row(&team.0).is_some_and(|row| row.status.is_live());
+        let teams = runs.runs.into_iter().filter_map(|run| Some((run.team?, run.title))).collect();
+        let found = only(best(teams, &[&is_live, &matches]), name, |(id, title)| format!("{id}  {title}"))?;
+        found.map(|(id, _)| id).ok_or_else(|| {
+            ApiError::new(Code::NotFound, format!("No team matches \"{name}\"."))
+                .next_step("List them with `coppice team ls`.")
         })
     }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use coppice_agents::Protocol;
 use coppice_api::sessions::PermissionMode;
+use coppice_api::teams::Bounds;
 use coppice_api::{ApiError, ApiResult, Code};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
@@ -28,6 +29,53 @@ pub(crate) struct Config {
     pub agents: BTreeMap<String, AgentEntry>,
     pub orchestration: WorkerLimits,
     pub loops: LoopSettings,
+    pub teams: TeamSettings,
+    pub roles: BTreeMap<String, RoleEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TeamSettings {
+    max_members: Option<NonZeroU32>,
+    max_parallel_members: Option<NonZeroU32>,
+    max_messages_per_run: Option<NonZeroU32>,
+    #[serde(deserialize_with = "above_zero")]
+    max_wall_clock_minutes: f64,
+    max_member_turns: Option<NonZeroU32>,
+    pub shutdown_grace_seconds: u32,
+}
+
+impl Default for TeamSettings {
+    fn default() -> Self {
+        Self {
+            max_members: None,
+            max_parallel_members: None,
+            max_messages_per_run: None,
+            max_wall_clock_minutes: 120.0,
+            max_member_turns: None,
+            shutdown_grace_seconds: 30,
+        }
+    }
+}
+
+impl TeamSettings {
+    pub fn bounds(&self) -> Bounds {
+        Bounds {
+            max_members: self.max_members.map_or(8, NonZeroU32::get),
+            max_parallel_members: self.max_parallel_members.map_or(4, NonZeroU32::get),
+            max_messages_per_run: self.max_messages_per_run.map_or(10_000, NonZeroU32::get),
+            max_wall_clock_minutes: self.max_wall_clock_minutes,
+            max_member_turns: self.max_member_turns.map_or(500, NonZeroU32::get),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RoleEntry {
+    pub agent: String,
+    pub model: Option<String>,
+    pub prompt: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -83,6 +131,8 @@ impl Default for Config {
             agents: BTreeMap::new(),
             orchestration: WorkerLimits::default(),
             loops: LoopSettings::default(),
+            teams: TeamSettings::default(),
+            roles: BTreeMap::new(),
         }
     }
 }
@@ -91,7 +141,12 @@ fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<T
     T::deserialize(String::deserialize(word)?.trim().to_lowercase().into_deserializer())
 }
 
-fn some_in_any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
+fn above_zero<'de, D: Deserializer<'de>>(number: D) -> Result<f64, D::Error> {
+    let number = Some(f64::deserialize(number)?).filter(|number| number.is_finite() && *number > 0.0);
+    number.ok_or_else(|| serde::de::Error::custom("expected a number above zero"))
+}
+
+pub(crate) fn some_in_any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
     any_case(word).map(Some)
 }
 

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use coppice_api::{ApiError, Code, DispatchId, GateId, GraphId, ItemId, LoopId, MailId, RunId, SessionKey, TaskId};
+use coppice_api::{
+    ApiError, Code, DispatchId, GateId, GraphId, ItemId, LoopId, MailId, RunId, SessionKey, TaskId, TeamId,
+};
 use rusqlite::ErrorCode;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -27,6 +29,10 @@ pub enum StoreError {
     NoLoop(LoopId),
     #[error("The loop has no iteration {0}.")]
     NoIteration(u32),
+    #[error("Team not found: {0}")]
+    NoTeam(TeamId),
+    #[error("The stored state of team {0} is malformed: {1}")]
+    BadTeam(TeamId, String),
     #[error("The database was written by a newer version of Coppice.")]
     TooNew,
     #[error("The database, coppice.db in the data directory, is damaged.")]
@@ -78,6 +84,10 @@ impl From<StoreError> for ApiError {
             StoreError::NoMail(_) | StoreError::NoGate(_) => (Code::NotFound, "List what waits with `coppice inbox`."),
             StoreError::NoLoop(_) => (Code::NotFound, "List the loops with `coppice loop ls`."),
             StoreError::NoIteration(_) => (Code::NotFound, "List its iterations with `coppice loop show`."),
+            StoreError::NoTeam(_) => (Code::NotFound, "List the teams with `coppice team ls`."),
+            StoreError::BadTeam(..) => {
+                (Code::TeamStateInvalid, "Delete it with `coppice team rm`, which archives its members' work.")
+            }
             StoreError::TooNew => (Code::InvalidState, "Update Coppice."),
             StoreError::Damaged => (
                 Code::InvalidState,

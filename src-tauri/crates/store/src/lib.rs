@@ -40,6 +40,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/02_worktrees.sql")),
     M::up(include_str!("../migrations/03_orchestration.sql")),
     M::up(include_str!("../migrations/04_loops.sql")),
+    M::up(include_str!("../migrations/05_teams.sql")),
 ];
 const SPARE_READERS: usize = 2;
 /// Each costs a thread and a connection, and a client may send a thousand calls at once.

@@ -1,7 +1,7 @@
 use macro_rules_attribute::apply;
 
 use super::{Dispatch, Task};
-use crate::{GateId, GraphId, MailId, Millis, Seq, TaskId};
+use crate::{GateId, GraphId, MailId, Millis, Seq, TaskId, TeamId};
 
 #[apply(record)]
 pub struct Mail {
@@ -39,9 +39,12 @@ pub enum MailState {
 
 #[apply(tool)]
 pub struct SendMail {
-    /// A session's key, a terminal, `coordinator` or `user`.
+    /// A session's key, a terminal, `coordinator` or `user`. In a team, also a member's name, or `*` for all.
     pub to: String,
     pub text: String,
+    /// For the user, when more than one live team has a member of that name.
+    #[schemars(skip)]
+    pub team_run_id: Option<TeamId>,
     #[schemars(skip)]
     pub from: Option<String>,
 }
@@ -49,7 +52,7 @@ pub struct SendMail {
 #[apply(tool)]
 pub struct AskQuestion {
     pub text: String,
-    /// A session's key, `coordinator` or `user`. Default: whoever started the caller.
+    /// A session's key, a member's name, `coordinator` or `user`. Default: whoever started the caller.
     pub to: Option<String>,
     #[schemars(skip)]
     pub from: Option<String>,

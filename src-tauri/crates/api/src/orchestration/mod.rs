@@ -1,6 +1,6 @@
 //! Runs, their graphs of tasks, the workers that do them, and the mail and gates between all of these.
 //!
-//! A handle names who is meant: a session's key, a terminal (`term_…`), or `user`.
+//! A handle names who is meant: a session's key, a terminal (`term_…`), `user` or, in a team, a member's name.
 
 mod mail;
 mod runs;
@@ -13,7 +13,8 @@ pub use runs::*;
 pub use tasks::*;
 pub use workers::*;
 
-use crate::{Empty, GraphId, TaskId};
+use crate::teams::TeamStatus;
+use crate::{Empty, GraphId, TaskId, TeamId};
 
 /// The handle of the person at the window.
 pub const USER: &str = "user";
@@ -49,6 +50,8 @@ methods! {
     "orchestration.taskUpdate": TaskUpdate => OneTask;
     /// A run's tasks, oldest first.
     "orchestration.taskList": TaskList => Tasks;
+    /// For a team's member: takes a ready task, and brings its worktree up to the run's branch.
+    "orchestration.taskClaim": TaskClaim => Claimed;
     /// Gives a ready task to a terminal or a session that already exists.
     "orchestration.dispatch": DispatchTask => OneDispatch;
     /// A task's latest dispatch, or `null`.
@@ -58,6 +61,7 @@ methods! {
     /// Says how the caller's task is going. It wakes nobody.
     "orchestration.workerProgress": WorkerProgress => Empty;
     /// Reports on the caller's task, whose work is then checked and merged.
+    /// A team's lead that holds no task reports on the objective, which winds the team down.
     "orchestration.workerDone": WorkerDone => Empty;
     /// Ends an attempt as failed, and answers once its worker is archived.
     "orchestration.workerStop": WorkerStop => Empty;
@@ -100,4 +104,7 @@ pub enum OrchestrationEvent {
     MailChanged { mail: Mail },
     #[serde(rename = "gate.changed")]
     GateChanged { gate: Gate },
+    /// `teams.get` has the rest.
+    #[serde(rename = "team.changed")]
+    TeamChanged { team_run_id: TeamId, status: TeamStatus },
 }

@@ -5,7 +5,7 @@ use macro_rules_attribute::apply;
 
 use super::{Dispatch, Gate, Mail, Task};
 use crate::sessions::PermissionMode;
-use crate::{GraphId, ImageId, Millis, Problem, Seq, TaskId};
+use crate::{GraphId, ImageId, Millis, Problem, Seq, TaskId, TeamId};
 
 #[apply(record)]
 pub struct Run {
@@ -22,6 +22,8 @@ pub struct Run {
     pub base_ref: String,
     /// A handle.
     pub coordinator: String,
+    /// The team whose run it is. Its members claim the tasks, and no scheduler runs.
+    pub team: Option<TeamId>,
     /// Present once `runStart` has been called.
     pub schedule: Option<Schedule>,
     pub counts: TaskCounts,
@@ -31,6 +33,12 @@ pub struct Run {
     /// Of the attempts that have ended. A live attempt's use is on its session.
     pub spent: Spent,
     pub created_at: Millis,
+}
+
+impl Run {
+    pub fn elapsed_ms(&self) -> Millis {
+        self.active_ms + self.running_since.map_or(0, |since| (crate::now() - since).max(0))
+    }
 }
 
 #[apply(word)]

@@ -1,5 +1,6 @@
 use macro_rules_attribute::apply;
 
+use super::Dispatch;
 use crate::{GraphId, TaskId};
 
 #[apply(record)]
@@ -12,6 +13,8 @@ pub struct Task {
     pub deps: Vec<TaskId>,
     pub status: TaskStatus,
     pub agent: Option<String>,
+    /// In a team, the one member that may claim it.
+    pub member: Option<String>,
     pub check: Option<String>,
     /// The worker's summary, or why the task failed.
     pub result: Option<String>,
@@ -48,6 +51,8 @@ pub struct TaskCreate {
     pub deps: Option<Vec<TaskId>>,
     /// Default: the run's agent.
     pub agent: Option<String>,
+    /// In a team, the one member that may claim it. Default: any.
+    pub member: Option<String>,
     /// A shell command that must pass on the merged work. Default: the project's `check`.
     pub check: Option<String>,
 }
@@ -72,6 +77,22 @@ pub struct TaskUpdate {
     pub task: TaskId,
     pub status: TaskStatus,
     pub result: Option<String>,
+}
+
+#[apply(tool)]
+pub struct TaskClaim {
+    /// Default: the oldest ready task that is for the caller, or else for anyone.
+    pub task: Option<TaskId>,
+    /// For the user, on a member's behalf: its session.
+    #[schemars(skip)]
+    pub from: Option<String>,
+}
+
+#[apply(record)]
+pub struct Claimed {
+    pub dispatch: Dispatch,
+    /// The task, its dependencies' results, and how to report.
+    pub assignment: String,
 }
 
 #[apply(tool)]

@@ -108,9 +108,14 @@ pub enum Task {
         run: String,
         /// With -, it is read from standard input
         spec: String,
+        /// In a team, the one member that may claim it
+        #[arg(long)]
+        member: Option<String>,
         #[command(flatten)]
         options: TaskOptions,
     },
+    /// As a team's member, take a ready task
+    Claim { task: Option<String> },
     /// List a run's tasks
     #[command(alias = "list")]
     Ls { run: String },

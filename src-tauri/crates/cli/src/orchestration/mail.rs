@@ -30,7 +30,7 @@ impl Cli {
         let (engine, from) = (&self.engine, own_terminal());
         let sent = match command {
             args::Mail::Send { to, text } => {
-                engine.call(SendMail { to: self.handle_named(to).await?, text, from }).await?
+                engine.call(SendMail { to: self.handle_named(to).await?, text, team_run_id: None, from }).await?
             }
             args::Mail::Ask { text, to: None } => engine.call(AskQuestion { text, to: None, from }).await?,
             args::Mail::Ask { text, to: Some(to) } => {

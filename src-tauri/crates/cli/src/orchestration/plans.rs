@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use coppice_api::orchestration::*;
 use coppice_api::projects::project_name;
-use coppice_api::{ApiError, ApiResult, Code, GraphId, now};
+use coppice_api::{ApiError, ApiResult, Code, GraphId};
 
 use super::args::{Plan, Project, Scheduling};
 use super::own_terminal;
@@ -16,7 +16,7 @@ fn progress(run: &Run) -> String {
 }
 
 pub fn summary(run: &Run) -> String {
-    let time = span(run.active_ms + run.running_since.map_or(0, |since| now() - since));
+    let time = span(run.elapsed_ms());
     let pause =
         run.pause.as_ref().map(|pause| format!("{} Carry on with `coppice plan resume {}`.\n", pause.message, run.id));
     format!(

@@ -37,7 +37,7 @@ fn task_ids(ids: Option<Vec<String>>) -> Option<Vec<TaskId>> {
     ids.map(|ids| ids.into_iter().filter(|id| !id.is_empty()).map(TaskId).collect())
 }
 
-fn text_or_input(text: String) -> ApiResult<String> {
+pub fn text_or_input(text: String) -> ApiResult<String> {
     if text == "-" { standard_input() } else { Ok(text) }
 }
 
@@ -46,15 +46,20 @@ impl Cli {
         use args::Task::*;
         let (engine, format) = (&self.engine, self.format);
         match command {
-            Add { run, spec, options: TaskOptions { deps, agent, check } } => {
+            Add { run, spec, member, options: TaskOptions { deps, agent, check } } => {
                 let create = TaskCreate {
                     run: self.run_named(&run).await?,
                     spec: text_or_input(spec)?,
                     deps: task_ids(deps),
                     agent,
+                    member,
                     check,
                 };
                 format.show(&engine.call(create).await?, |created| created.task.id.to_string());
+            }
+            Claim { task } => {
+                let claimed = engine.call(TaskClaim { task: task.map(TaskId), from: None }).await?;
+                format.show(&claimed, |claimed| claimed.assignment.clone());
             }
             Ls { run } => format.show(&engine.call(TaskList { run: self.run_named(&run).await? }).await?, |list| {
                 task_table(&list.tasks)

@@ -27,7 +27,7 @@ struct Watcher<'a> {
     open_gates: HashSet<GateId>,
 }
 
-fn step(dispatch: &Dispatch) -> String {
+pub fn step(dispatch: &Dispatch) -> String {
     let what = match (dispatch.state, &dispatch.problem) {
         (Some(WorkerState::Starting | WorkerState::OutcomeUnknown), _) => "starting".to_owned(),
         (Some(WorkerState::Ready), None) => "working".to_owned(),

@@ -9,6 +9,7 @@ use coppice_store::{NewItem, StoredSession, Turn, TurnState};
 use super::asks::Asker;
 use super::turn::{ActiveTurn, Progress, Steered};
 use super::{Host, recap};
+use crate::orchestration::teams;
 use crate::sessions::settle::Outcome;
 use crate::{fail_point, loops};
 
@@ -188,7 +189,7 @@ impl Host {
             tx.add_turn(&record, None)?;
             tx.advance_turn(&record.run_id, TurnState::Running, None)?;
             tx.update_session(&record.session_key, |stored| stored.session.activity = None)?;
-            Ok(())
+            teams::session_changed(tx, &record.session_key)
         });
         began.await
     }

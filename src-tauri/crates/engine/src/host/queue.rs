@@ -113,6 +113,14 @@ impl Host {
         self.take_up(leaving, Opening::NewTurn).await
     }
 
+    /// Adds to the turn under way if the agent can be steered, and otherwise does nothing.
+    pub async fn steer(&mut self, turn: Turn) -> ApiResult<()> {
+        if self.opening(Placing::Now) == Opening::Steer {
+            self.deliver(Delivery { turn, placing: Placing::Now, idempotency_key: None, draft_id: None }).await?;
+        }
+        Ok(())
+    }
+
     /// Sends a queued message as soon as can be.
     pub async fn hurry(&mut self, run_id: RunId) -> ApiResult<()> {
         let opening = self.opening(Placing::Now);

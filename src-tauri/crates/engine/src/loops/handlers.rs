@@ -3,9 +3,8 @@ use coppice_api::{ApiResult, Handle, LoopId, SessionKey, now};
 use coppice_store::loops::{LoopTask, Message, Stage, StoredLoop};
 use coppice_store::{TurnState, Tx};
 
-use super::start::free_session;
 use super::status::{live, stop};
-use crate::sessions::live_session;
+use crate::sessions::{free_session, live_session};
 use crate::{Call, Engine};
 
 impl Handle<LoopsStart> for Call {

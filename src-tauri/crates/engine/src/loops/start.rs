@@ -5,16 +5,16 @@ use std::path::Path;
 use coppice_api::loops::{Loop, LoopOptions, LoopStatus};
 use coppice_api::orchestration::Spent;
 use coppice_api::sessions::Session;
-use coppice_api::{ApiError, ApiResult, Code, LoopId, SessionKey, now};
+use coppice_api::{ApiError, ApiResult, Code, LoopId, now};
+use coppice_store::Tx;
 use coppice_store::loops::{LoopTask, Message, Stage, StoredLoop, Tally};
-use coppice_store::{Db, Tx};
 
 use super::status::open_iteration;
 use crate::Engine;
 use crate::doctor::how_to_get;
 use crate::drafts::require_images;
 use crate::sessions::messages::{check_message, check_text};
-use crate::sessions::{live_session, title};
+use crate::sessions::{free_session, title};
 
 const DEFAULT_ITERATIONS: u32 = 100;
 const DEFAULT_ITERATIONS_WITH_VERIFIER: u32 = 500;
@@ -24,21 +24,6 @@ const LONGEST_PROMISE: usize = 200;
 pub(crate) struct NewLoop {
     stored: StoredLoop,
     task: LoopTask,
-}
-
-/// A session that a loop may run on.
-pub(super) fn free_session(db: &Db, key: &SessionKey) -> ApiResult<Session> {
-    let session = live_session(db, key)?.session;
-    let (why, next_step) = match db.loop_of(key)? {
-        Some(StoredLoop { record: Loop { id, .. }, .. }) => {
-            (format!("already has the loop {id}"), format!("Cancel that first, with `coppice loop cancel {id}`."))
-        }
-        None if session.loop_id.is_some() || !db.dispatches_held_by(key.as_str())?.is_empty() => {
-            ("is working for a run or a loop".to_owned(), "Choose another session.".to_owned())
-        }
-        None => return Ok(session),
-    };
-    Err(ApiError::new(Code::InvalidState, format!("\"{}\" {why}.", session.title)).next_step(next_step))
 }
 
 impl NewLoop {

@@ -3,7 +3,7 @@
 use coppice_api::loops::{Findings, Iteration, IterationDetails, IterationOutcome, Loop, LoopStatus};
 use coppice_api::notices::{Notice, NoticeAction, Variant};
 use coppice_api::orchestration::Spent;
-use coppice_api::{ApiError, ApiResult, Code, LoopId, now};
+use coppice_api::{ApiError, ApiResult, Code, LoopId, Problem, now};
 use coppice_store::loops::StoredLoop;
 use coppice_store::{Db, NewItem, Tx};
 
@@ -100,6 +100,9 @@ pub(super) fn tell_user(tx: &Tx, record: &mut Loop, notify: bool) -> ApiResult<(
     notice.action = record.needs_user.then(|| NoticeAction::ResumeLoop { id: record.id.clone() });
     tx.add_item(key, NewItem::notice(notice.clone(), None))?;
     tx.post_notice(notice)?;
-    tx.update_session(key, |stored| stored.session.unread = true)?;
+    let failure = (record.status == LoopStatus::Failed).then(|| Problem::new(&message, "Start the loop again."));
+    tx.update_session(key, |stored| {
+        (stored.session.unread, stored.session.problem) = (true, stored.session.problem.take().or(failure));
+    })?;
     if notify { call_attention(tx, key, &format!("{title}: {message}")) } else { Ok(()) }
 }

@@ -1,9 +1,11 @@
 //! What a session may do. The user may do everything.
 
 use coppice_api::orchestration::*;
+use coppice_api::teams::TeamsOwn;
 use coppice_api::{ApiError, ApiResult, Code, GraphId, Method};
 use coppice_store::Db;
 
+use super::teams::live_team_of;
 use crate::server::Caller;
 
 pub(crate) const SESSION_METHODS: &[&str] = &[
@@ -11,6 +13,8 @@ pub(crate) const SESSION_METHODS: &[&str] = &[
     RunShow::NAME,
     TaskCreate::NAME,
     TaskList::NAME,
+    TaskClaim::NAME,
+    TeamsOwn::NAME,
     DispatchShow::NAME,
     WorkerStart::NAME,
     WorkerProgress::NAME,
@@ -32,7 +36,8 @@ pub(super) fn forbidden(what: impl Into<String>) -> ApiError {
 /// The runs that a handle works in or coordinates, the one that it works in first.
 pub(super) fn runs_of(db: &Db, handle: &str) -> ApiResult<Vec<GraphId>> {
     let working = db.dispatches_held_by(handle)?.into_iter().map(|held| held.record.run);
-    Ok(working.chain(db.runs_coordinated_by(handle)?).collect())
+    let in_team = live_team_of(db, handle)?.map(|(team, _)| team.record.run);
+    Ok(working.chain(in_team).chain(db.runs_coordinated_by(handle)?).collect())
 }
 
 impl Caller {
@@ -48,6 +53,17 @@ impl Caller {
         match self {
             Self::Session(key) if !runs_of(db, key.as_str())?.contains(run) => {
                 Err(forbidden(format!("Session {key} has no part in run {run}.")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Workers or runs of a member's own would be outside its team's bounds.
+    pub(super) fn ensure_outside_teams(&self, db: &Db) -> ApiResult<()> {
+        match self {
+            Self::Session(key) if live_team_of(db, key.as_str())?.is_some() => {
+                Err(ApiError::new(Code::Forbidden, "A team's member may start no worker and no run.")
+                    .next_step("Add a task to the team's run, for a member to claim."))
             }
             _ => Ok(()),
         }

@@ -69,8 +69,10 @@ fn status_of(run: &Run) -> RunStatus {
     let counts = run.counts;
     match (run.status, &run.schedule) {
         (RunStatus::Cancelled, _) => RunStatus::Cancelled,
+        (RunStatus::Completed, _) if run.team.is_some() => RunStatus::Completed,
         (RunStatus::Planning, None) => RunStatus::Planning,
         _ if run.pause.is_some() => RunStatus::Paused,
+        _ if run.team.is_some() => RunStatus::Running,
         (_, None) => RunStatus::Open,
         _ if counts.ready + counts.dispatched > 0 => RunStatus::Running,
         _ if counts.completed > 0 && counts.completed == counts.total() => RunStatus::Completed,
@@ -87,7 +89,7 @@ impl Graph<'_> {
     pub fn set_status(&mut self, task: &mut StoredTask, status: TaskStatus) -> ApiResult<()> {
         let earlier = std::mem::replace(&mut task.record.status, status);
         *count(&mut self.run.record.counts, earlier) -= 1;
-        *count(&mut self.run.record.counts, status) += 1;
+        self.count_in(status);
         self.tx.save_task(task)?;
         let (was, is) = (burden(earlier), burden(status));
         let change = Waits { unmet: is.unmet - was.unmet, blockers: is.blockers - was.blockers };
@@ -97,6 +99,11 @@ impl Graph<'_> {
             }
         }
         Ok(())
+    }
+
+    pub fn count_in(&mut self, status: TaskStatus) {
+        *count(&mut self.run.record.counts, status) += 1;
+        self.run.readied += u32::from(status == TaskStatus::Ready);
     }
 
     pub fn add_to_waits(&mut self, id: &TaskId, change: Waits) -> ApiResult<()> {
@@ -111,6 +118,14 @@ impl Graph<'_> {
         if self.run.record.status == RunStatus::Cancelled {
             return Err(ApiError::new(Code::InvalidState, format!("Run {} has been cancelled.", self.id()))
                 .next_step(format!("Create a new run, with {} as its base.", self.run.record.branch)));
+        }
+        Ok(())
+    }
+
+    pub fn ensure_no_team(&self) -> ApiResult<()> {
+        if self.run.record.team.is_some() {
+            return Err(ApiError::new(Code::InvalidState, format!("Run {} is a team's.", self.id()))
+                .next_step("Its members claim its tasks. To end it, use `coppice team stop` or `coppice team rm`."));
         }
         Ok(())
     }
@@ -133,7 +148,7 @@ impl Graph<'_> {
         }
         let run = &self.run.record;
         match run.status {
-            status if status == earlier => Ok(()),
+            status if status == earlier || run.team.is_some() => Ok(()),
             RunStatus::Completed => {
                 self.tell_user(Variant::Success, "Run completed", format!("Its work is on {}.", run.branch))
             }

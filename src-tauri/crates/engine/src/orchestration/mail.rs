@@ -2,12 +2,13 @@
 
 use coppice_api::notices::Variant;
 use coppice_api::orchestration::*;
-use coppice_api::{ApiError, ApiResult, Code, GraphId, Handle, MailId, RunId, SessionKey, TerminalId, now};
+use coppice_api::{ApiError, ApiResult, Code, GraphId, Handle, MailId, RunId, SessionKey, TeamId, TerminalId, now};
 use coppice_store::orchestration::StoredMail;
 use coppice_store::{Db, Tx};
 
 use super::access::{forbidden, runs_of};
 use super::graph::with_run;
+use super::teams::{Addressed, address_mail, count_message, live_team_of};
 use super::{check_text, prompts};
 use crate::server::Caller;
 use crate::{Call, Engine};
@@ -19,13 +20,13 @@ pub(super) fn is_live_session(db: &Db, key: &SessionKey) -> bool {
     db.session(key).is_ok_and(|session| session.archived_at.is_none())
 }
 
-/// A worker counts from its claim, which comes just before its session.
-fn takes_turns(db: &Db, handle: &str) -> ApiResult<bool> {
+/// A worker counts from its claim and a member from its seat, each of which comes before its session.
+pub(super) fn takes_turns(db: &Db, handle: &str) -> ApiResult<bool> {
     let key = SessionKey(handle.to_owned());
     Ok(match db.dispatch_of_worker(&key)? {
         Some(own) if own.record.state.is_some() => true,
         Some(own) if own.cleanup_due => false,
-        _ => is_live_session(db, &key),
+        _ => is_live_session(db, &key) || (db.session(&key).is_err() && live_team_of(db, handle)?.is_some()),
     })
 }
 
@@ -78,9 +79,23 @@ pub(super) fn withdraw_all_of(tx: &Tx, run: &GraphId) -> ApiResult<()> {
     Ok(())
 }
 
-/// The mail of a turn that was cut off goes out again, marked as such.
+/// Passes a run's mail that no accepted turn has carried on to another session.
+pub(super) fn readdress(tx: &Tx, run: &GraphId, from: &SessionKey, to: &SessionKey) -> ApiResult<()> {
+    let mut waiting = tx.unaccepted_mail(from)?.iter().map(|id| tx.mail(id)).collect::<Result<Vec<_>, _>>()?;
+    waiting.retain(|mail| mail.record.run.as_ref() == Some(run));
+    let fresh = waiting.into_iter().map(|mail| StoredMail { turn: None, ..mail });
+    restate(tx, fresh, |mail| (mail.to, mail.state) = (to.to_string(), MailState::Pending))
+}
+
+/// The mail of a turn that was cut off or refused goes out again, marked as such.
 pub(crate) fn put_in_doubt(tx: &Tx, turn: &RunId) -> ApiResult<()> {
-    restate(tx, tx.mail_of_turn(turn)?, |mail| mail.state = MailState::Pending)
+    for mail in tx.mail_of_turn(turn)? {
+        let run = mail.record.run.as_ref().map(|run| tx.run(run)).transpose()?.map(|run| run.record);
+        let has_ended = run
+            .is_some_and(|run| run.team.is_some() && matches!(run.status, RunStatus::Completed | RunStatus::Cancelled));
+        restate(tx, (!has_ended).then_some(mail), |mail| mail.state = MailState::Pending)?;
+    }
+    Ok(())
 }
 
 impl Engine {
@@ -110,20 +125,32 @@ impl Engine {
         let their_runs = if to == USER { own_runs.clone() } else { runs_of(db, &to)? };
         let shared = own_runs.iter().find(|run| their_runs.contains(run));
         if matches!(caller, Caller::Session(_)) && shared.is_none() {
-            return Err(forbidden(format!("Session {from} shares no run with {to}.")));
+            let seats = live_team_of(db, from)?.map(|(team, _)| team.record.members).unwrap_or_default();
+            let names: Vec<_> = seats.into_iter().map(|member| member.name).collect();
+            let among = if names.is_empty() { String::new() } else { format!(" Its team has {}.", names.join(", ")) };
+            return Err(forbidden(format!("Session {from} shares no run with {to}.{among}")));
         }
         if !self.can_be_mailed(db, &to)? {
             return Err(ApiError::new(Code::NotFound, format!("No live session or terminal is called {to}."))
-                .next_step("Use a session's key, a terminal's handle, `coordinator` or `user`."));
+                .next_step("Use a session's key, a terminal's handle, a member's name, `coordinator` or `user`."));
         }
         Ok((to, shared.or(their_runs.first()).cloned()))
     }
+}
+
+fn ensure_room(db: &Db, to: &str) -> ApiResult<()> {
+    if db.count_pending_mail(to)? >= MAX_PENDING {
+        return Err(ApiError::new(Code::LimitExceeded, format!("{MAX_PENDING} pieces of mail already wait for {to}."))
+            .next_step("Wait until it has read them."));
+    }
+    Ok(())
 }
 
 impl Call {
     async fn mail(
         &self,
         kind: MailKind,
+        team: Option<TeamId>,
         from: Option<String>,
         to: Option<String>,
         text: String,
@@ -132,34 +159,43 @@ impl Call {
         let engine = self.engine.clone();
         let sent = self.commit(move |tx, caller| {
             let from = caller.handle(from);
-            let (to, run) = engine.route(tx, caller, &from, to)?;
-            if tx.count_pending_mail(&to)? >= MAX_PENDING {
-                return Err(ApiError::new(
-                    Code::LimitExceeded,
-                    format!("{MAX_PENDING} pieces of mail already wait for {to}."),
-                )
-                .next_step("Wait until it has read them."));
+            let in_team = to.as_ref().map(|to| address_mail(tx, caller, team, &from, to)).transpose()?.flatten();
+            let (run, from, recipients) = match in_team {
+                Some(Addressed { run, from, to }) => (Some(run), from, to),
+                None => engine.route(tx, caller, &from, to).map(|(to, run)| (run, from, vec![to]))?,
+            };
+            match &run {
+                Some(run) if recipients == [USER] => {
+                    let (variant, what) = if kind == MailKind::Question {
+                        (Variant::Warning, "A question")
+                    } else {
+                        (Variant::Info, "Mail")
+                    };
+                    with_run(tx, run, |graph| graph.tell_user(variant, what, prompts::first_line(&text)))?;
+                }
+                Some(run) => count_message(tx, run)?,
+                None => {}
             }
-            if let Some(run) = run.as_ref().filter(|_| to == USER) {
-                let (variant, what) =
-                    if kind == MailKind::Question { (Variant::Warning, "A question") } else { (Variant::Info, "Mail") };
-                with_run(tx, run, |graph| graph.tell_user(variant, what, prompts::first_line(&text)))?;
+            let mut ids = Vec::new();
+            for to in recipients {
+                ensure_room(tx, &to)?;
+                ids.push(post(tx, run.clone(), kind, &from, &to, text.clone(), None)?);
             }
-            Ok(MailSent { id: post(tx, run, kind, &from, &to, text, None)? })
+            Ok(MailSent { id: ids.swap_remove(0) })
         });
         sent.await
     }
 }
 
 impl Handle<SendMail> for Call {
-    async fn handle(&self, SendMail { to, text, from }: SendMail) -> ApiResult<MailSent> {
-        self.mail(MailKind::Message, from, Some(to), text).await
+    async fn handle(&self, SendMail { to, text, team_run_id, from }: SendMail) -> ApiResult<MailSent> {
+        self.mail(MailKind::Message, team_run_id, from, Some(to), text).await
     }
 }
 
 impl Handle<AskQuestion> for Call {
     async fn handle(&self, AskQuestion { text, to, from }: AskQuestion) -> ApiResult<MailSent> {
-        self.mail(MailKind::Question, from, to, text).await
+        self.mail(MailKind::Question, None, from, to, text).await
     }
 }
 
@@ -180,6 +216,7 @@ impl Handle<ReplyToQuestion> for Call {
             }
             tx.save_mail(&question)?;
             let Mail { run, from: asker, .. } = question.record;
+            run.iter().try_for_each(|run| count_message(tx, run))?;
             Ok(MailSent { id: post(tx, run, MailKind::Reply, &from, &asker, text, Some(id))? })
         });
         replied.await

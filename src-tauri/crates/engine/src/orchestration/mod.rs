@@ -17,6 +17,7 @@ mod recover;
 pub(crate) mod requests;
 mod runs;
 mod tasks;
+pub(crate) mod teams;
 mod workers;
 
 pub(crate) use access::SESSION_METHODS;

@@ -84,7 +84,8 @@ impl Handle<RunLoad> for Call {
             let agent =
                 agents.entry(agent.clone()).or_insert_with(|| self.engine.known_agent(agent)).clone().map_err(named)?;
             let deps = Some(deps.iter().filter_map(|dep| ids.get(dep).cloned()).collect());
-            let task = new_task(TaskCreate { run: GraphId(String::new()), spec, deps, agent, check }).map_err(named)?;
+            let task = new_task(TaskCreate { run: GraphId(String::new()), spec, deps, agent, member: None, check })
+                .map_err(named)?;
             ids.insert(name, task.record.id.clone());
             tasks.push(task);
         }

@@ -11,6 +11,7 @@ use crate::sessions::messages::quoted;
 
 const EXCERPT_BYTES: usize = 4 << 10;
 const RESULTS_SHOWN: usize = 32;
+pub(super) const FILES_NAMED: usize = 100;
 const LINE_BYTES: usize = 200;
 
 pub(super) const RESUMED: &str = "Coppice stopped your last turn, and this is a continuation. Some of the work may \
@@ -23,7 +24,7 @@ pub(super) fn first_line(text: &str) -> String {
     line[..line.floor_char_boundary(LINE_BYTES)].to_owned()
 }
 
-fn excerpt(text: &str) -> String {
+pub(super) fn excerpt(text: &str) -> String {
     let start = &text[..text.floor_char_boundary(EXCERPT_BYTES)];
     quoted(start) + if start.len() < text.len() { " […]" } else { "" }
 }
@@ -108,8 +109,16 @@ pub(super) fn feedback(problem: &Problem) -> String {
     )
 }
 
-pub(super) fn letter(StoredMail { record: mail, turn }: &StoredMail) -> String {
-    let Mail { id, from, .. } = mail;
+pub(super) fn conflicts(branch: &str, files: &[String]) -> String {
+    let files = files.iter().take(FILES_NAMED).map(|file| format!("{file:?}")).collect::<Vec<_>>().join(", ");
+    format!(
+        "{branch} has been merged into your checkout. Edit away the conflict markers in {files}, keeping the intent of both sides."
+    )
+}
+
+/// `from` is the sender, as its reader knows it.
+pub(super) fn letter(StoredMail { record: mail, turn }: &StoredMail, from: &str) -> String {
+    let id = &mail.id;
     let heading = match (mail.kind, &mail.reply_to) {
         (MailKind::Question, _) => format!("A question from {from}. Answer it with the coppice tool `reply`, id {id}"),
         (MailKind::Reply, Some(question)) => format!("A reply from {from} to your question {question}"),
@@ -117,7 +126,7 @@ pub(super) fn letter(StoredMail { record: mail, turn }: &StoredMail) -> String {
         (MailKind::Decision, _) => "The user's decision".to_owned(),
         _ => format!("Mail from {from}"),
     };
-    let doubt = if turn.is_some() { " (sent again, as the turn that carried it was cut off)" } else { "" };
+    let doubt = if turn.is_some() { " (sent again, as the turn that carried it was cut off or refused)" } else { "" };
     format!("{heading}{doubt}:\n\n{}", quoted(&mail.text))
 }
 

@@ -7,6 +7,7 @@ use coppice_store::Tx;
 use super::attempts::{Ending, with_live_dispatch};
 use super::graph::with_run;
 use super::mail::{is_live_session, withdraw};
+use super::teams;
 use crate::Engine;
 use crate::sessions::failed_start;
 
@@ -24,10 +25,12 @@ fn terminal_gone(tx: &Tx, handle: &str) -> ApiResult<()> {
 /// Runs after the sessions have been recovered. The conductor does the rest.
 pub(crate) fn recover(tx: &Tx) -> ApiResult<()> {
     for run in tx.runs_that_are(RunStatus::Running)? {
+        let team_changed = run.record.team.as_ref().map(|team| teams::last_changed(tx, team)).transpose()?;
+        let changed_at = run.changed_at.max(team_changed.unwrap_or_default());
         with_run(tx, &run.record.id, |graph| {
             // The time while no engine ran is not the run's.
-            let since = graph.run.record.running_since.replace(now()).unwrap_or(run.changed_at);
-            graph.run.record.active_ms += (run.changed_at - since).max(0);
+            let since = graph.run.record.running_since.replace(now()).unwrap_or(changed_at);
+            graph.run.record.active_ms += (changed_at - since).max(0);
             Ok(())
         })?;
     }

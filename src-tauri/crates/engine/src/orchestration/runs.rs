@@ -4,6 +4,7 @@ use std::path::Path;
 
 use coppice_api::notices::Variant;
 use coppice_api::orchestration::*;
+use coppice_api::teams::TeamStatus;
 use coppice_api::{ApiError, ApiResult, Code, Empty, GraphId, Handle, Millis, Problem, now};
 use coppice_store::Db;
 use coppice_store::orchestration::{Consumption, StoredRun};
@@ -25,7 +26,7 @@ fn consumed(db: &Db, run: &Run) -> ApiResult<Consumption> {
     let mut live = db.attended_dispatches()?;
     live.retain(|dispatch| dispatch.record.run == run.id && dispatch.record.state.is_some());
     Ok(Consumption {
-        millis: run.active_ms + run.running_since.map_or(0, |since| (now() - since).max(0)),
+        millis: run.elapsed_ms(),
         tokens: live.iter().fold(run.spent.tokens, |sum, dispatch| sum.saturating_add(spent_by(db, dispatch).tokens)),
     })
 }
@@ -58,7 +59,24 @@ impl Graph<'_> {
         Ok(())
     }
 
-    fn resume(&mut self) -> ApiResult<()> {
+    /// Ends the run for good. The conductor archives its workers.
+    pub fn close(&mut self, status: RunStatus) -> ApiResult<()> {
+        (self.run.record.status, self.run.record.pause) = (status, None);
+        for mut dispatch in self.tx.dispatches_of_run(&self.id())? {
+            if dispatch.record.state.is_some() {
+                let problem = match self.run.record.team {
+                    Some(_) => {
+                        Problem::new("The team has ended.", "What was done of the task is in its member's worktree.")
+                    }
+                    None => Problem::new("The run was cancelled.", "Restore its session to see how far it got."),
+                };
+                self.end_attempt(&mut dispatch, Ending::Released(problem))?;
+            }
+        }
+        withdraw_all_of(self.tx, &self.id())
+    }
+
+    pub fn resume(&mut self) -> ApiResult<()> {
         self.ensure_not_cancelled()?;
         self.run.record.pause = None;
         if let Budget::UsedUp(_) = budget(self.tx, &self.run)? {
@@ -105,6 +123,7 @@ impl Call {
             branch,
             base_ref,
             coordinator,
+            team: None,
             schedule: None,
             counts: TaskCounts::default(),
             active_ms: 0,
@@ -112,7 +131,7 @@ impl Call {
             spent: Spent::default(),
             created_at: now(),
         };
-        Ok(StoredRun { record, budget_from: Consumption::default(), changed_at: now() })
+        Ok(StoredRun { record, budget_from: Consumption::default(), readied: 0, changed_at: now() })
     }
 
     async fn change_run(
@@ -130,6 +149,8 @@ impl Call {
 
 impl Handle<RunCreate> for Call {
     async fn handle(&self, RunCreate { objective, cwd, base_ref, from }: RunCreate) -> ApiResult<OneRun> {
+        let caller = self.caller.clone();
+        self.engine.store.read(move |db| caller.ensure_outside_teams(db)).await?;
         let run = self.new_run(objective, &cwd, base_ref, self.caller.handle(from)).await?;
         self.commit(move |tx, _| Ok(tx.save_run(&run).map(|()| OneRun { run: run.record })?)).await
     }
@@ -154,6 +175,7 @@ impl Handle<RunStart> for Call {
         }
         let started = self.commit(move |tx, _| {
             with_run(tx, &params.run, |graph| {
+                graph.ensure_no_team()?;
                 graph.run.record.schedule = Some(schedule);
                 graph.resume().map(|()| Empty {})
             })
@@ -182,22 +204,21 @@ impl Handle<RunPause> for Call {
 
 impl Handle<RunResume> for Call {
     async fn handle(&self, RunResume { run }: RunResume) -> ApiResult<OneRun> {
-        self.change_run(run, |graph| graph.resume()).await
+        let resumed = self.change_run(run, |graph| match &graph.run.record.team {
+            Some(team) if graph.tx.team(team)?.record.status == TeamStatus::Orphaned => {
+                Err(ApiError::new(Code::InvalidState, "The run's team has no lead.")
+                    .next_step("Give it a new one, with `coppice team resume`."))
+            }
+            _ => graph.resume(),
+        });
+        resumed.await
     }
 }
 
 impl Handle<RunCancel> for Call {
     async fn handle(&self, RunCancel { run }: RunCancel) -> ApiResult<OneRun> {
-        let cancelled = self.change_run(run, |graph| {
-            (graph.run.record.status, graph.run.record.pause) = (RunStatus::Cancelled, None);
-            for mut dispatch in graph.tx.dispatches_of_run(&graph.id())? {
-                if dispatch.record.state.is_some() {
-                    let problem = Problem::new("The run was cancelled.", "Restore its session to see how far it got.");
-                    graph.end_attempt(&mut dispatch, Ending::Released(problem))?;
-                }
-            }
-            withdraw_all_of(graph.tx, &graph.id())
-        });
+        let cancelled =
+            self.change_run(run, |graph| graph.ensure_no_team().and_then(|()| graph.close(RunStatus::Cancelled)));
         let cancelled = cancelled.await?;
         self.engine.cleaned_up(cancelled.run.id.clone(), None).await?;
         Ok(cancelled)
@@ -208,6 +229,7 @@ impl Handle<RunForget> for Call {
     async fn handle(&self, RunForget { run }: RunForget) -> ApiResult<Empty> {
         self.engine.cleaned_up(run.clone(), None).await?;
         let forgotten = self.commit(move |tx, _| {
+            with_run(tx, &run, |graph| graph.ensure_no_team())?;
             let cleaning = tx.attended_dispatches()?.iter().any(|dispatch| dispatch.record.run == run);
             if cleaning || tx.run(&run)?.record.counts.dispatched > 0 {
                 return Err(ApiError::new(Code::InvalidState, format!("Run {run} still has workers."))

@@ -10,6 +10,7 @@ use futures_util::FutureExt;
 use super::attempts::{Ending, too_deep};
 use super::cycles::in_order;
 use super::graph::{Graph, burden, count, is_waiting, waiting_status, with_run, with_task};
+use super::teams::same_name;
 use super::{access, check_text};
 use crate::server::Caller;
 use crate::sessions::title;
@@ -21,7 +22,7 @@ pub(super) fn given(text: Option<String>) -> Option<String> {
     text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-pub(super) fn new_task(TaskCreate { run, spec, deps, agent, check }: TaskCreate) -> ApiResult<StoredTask> {
+pub(super) fn new_task(TaskCreate { run, spec, deps, agent, member, check }: TaskCreate) -> ApiResult<StoredTask> {
     check_text("spec", &spec)?;
     let check = given(check);
     check.iter().try_for_each(|check| check_text("check", check))?;
@@ -33,6 +34,7 @@ pub(super) fn new_task(TaskCreate { run, spec, deps, agent, check }: TaskCreate)
         deps: deps.unwrap_or_default(),
         status: TaskStatus::Pending,
         agent,
+        member: given(member),
         check,
         result: None,
         failures: 0,
@@ -66,12 +68,23 @@ impl Graph<'_> {
             return Err(ApiError::new(Code::LimitExceeded, format!("A run may have at most {MAX_TASKS} tasks."))
                 .next_step("Put the rest in another run."));
         }
+        task.record.member = task.record.member.take().map(|name| self.member_named(&name)).transpose()?;
         self.weigh(&mut task)?;
         task.record.status = waiting_status(task.waits);
-        *count(&mut self.run.record.counts, task.record.status) += 1;
+        self.count_in(task.record.status);
         self.tx.save_task(&task)?;
         self.tx.link_task(&task.record)?;
         Ok(task.record)
+    }
+
+    /// The name as its team spells it.
+    fn member_named(&self, name: &str) -> ApiResult<String> {
+        let seats = self.run.record.team.as_ref().map(|team| self.tx.seats(team)).transpose()?;
+        let names: Vec<_> = seats.into_iter().flatten().map(|seat| seat.name).collect();
+        names.iter().find(|known| same_name(known, name)).cloned().ok_or_else(|| {
+            ApiError::new(Code::NotFound, format!("The run has no member {name:?}."))
+                .next_step(format!("Leave out `member`, or choose among {names:?}."))
+        })
     }
 
     fn set_dependencies(&mut self, task: &mut StoredTask, deps: Vec<TaskId>) -> ApiResult<()> {

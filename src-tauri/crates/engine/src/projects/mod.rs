@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use agent_files::is_agent_settings;
 
+use crate::orchestration::teams::project_teams;
 use crate::permissions::exact_rule;
 use crate::worktrees::Place;
 use crate::{Call, Engine};
@@ -32,7 +33,7 @@ impl AgentTrust {
 }
 
 /// Trust is given to content under a name, so any change to either withdraws it.
-fn digest(name: &Path, content: &[u8]) -> String {
+pub(crate) fn digest(name: &Path, content: &[u8]) -> String {
     format!(
         "{:x}",
         Sha256::new()
@@ -74,9 +75,12 @@ impl Handle<ProjectsInspect> for Call {
     async fn handle(&self, ProjectsInspect { cwd }: ProjectsInspect) -> ApiResult<ProjectDetails> {
         let engine = &self.engine;
         let place = engine.locate(&cwd).await?;
-        let (commands, trust) = tokio::try_join!(engine.project_commands(&place.root), engine.agent_trust(&place))?;
+        let (commands, mut trust) = tokio::try_join!(engine.project_commands(&place.root), engine.agent_trust(&place))?;
         let Place { root, kind, branch, .. } = place;
-        let rules_of = root.clone();
+        let (rules_of, trust_of) = (root.clone(), root.clone());
+        let digests = engine.store.read(move |db| Ok(db.trusted_digests(&trust_of)?)).await?;
+        let teams = project_teams(&root).into_iter();
+        trust.files.extend(teams.map(|(path, digest)| AgentFile { path, trusted: digests.contains(&digest) }));
         Ok(ProjectDetails {
             name: project_name(&root),
             branches: if kind == ProjectKind::Repository { engine.branches(&root).await? } else { Vec::new() },
@@ -98,6 +102,7 @@ impl Handle<ProjectsTrust> for Call {
         for (path, digest) in agent_files::find(&place).await? {
             digests.push(digest.ok_or_else(|| agent_files::unreadable(&path))?);
         }
+        digests.extend(project_teams(&place.root).into_iter().map(|(_, digest)| digest));
         let root = place.root.clone();
         self.engine.store.write(move |tx| Ok(digests.iter().try_for_each(|digest| tx.trust(&root, digest))?)).await?;
         self.engine.relaunch_agents_in(&place.root).await;

@@ -14,10 +14,11 @@ use crate::{Call, Engine, fail_point, loops, orchestration};
 pub(super) fn mark_deleted(tx: &Tx, keys: &[SessionKey]) -> ApiResult<()> {
     let deleted_at = now();
     for key in keys {
-        orchestration::session_deleted(tx, key)?;
-        loops::session_deleted(tx, key)?;
         tx.close_tab(key)?;
         tx.update_session(key, |stored| stored.session.archived_at = stored.session.archived_at.or(Some(deleted_at)))?;
+        orchestration::teams::session_deleted(tx, key)?;
+        orchestration::session_deleted(tx, key)?;
+        loops::session_deleted(tx, key)?;
     }
     Ok(())
 }
@@ -108,6 +109,7 @@ fn mark_restored(tx: &Tx, key: &SessionKey) -> ApiResult<Vec<Session>> {
     for member in &family {
         tx.update_session(&member.key, |stored| (stored.session.archived_at, stored.session.loop_id) = (None, None))?;
         tx.publish_tab(&member.key)?;
+        orchestration::teams::session_changed(tx, &member.key)?;
     }
     tx.publish_tab(key)?;
     Ok(family)

@@ -16,6 +16,7 @@ use super::{failed_start, live_session, title};
 use crate::drafts::require_images;
 use crate::host::{StartFailure, StartReport};
 use crate::loops::{NewLoop, fenced};
+use crate::orchestration::teams;
 use crate::worktrees::{NewWorktree, Place};
 use crate::{Call, Engine, fail_point};
 
@@ -26,6 +27,7 @@ pub(crate) enum Role {
         briefing: String,
     },
     Worker,
+    Member,
     /// It has no tab, and belongs to its parent's project wherever it runs.
     LoopChild {
         id: LoopId,
@@ -46,6 +48,7 @@ struct Intent {
     new_loop: Option<NewLoop>,
     /// The loop that asks for the session, with its fence at the time.
     made_by: Option<(LoopId, u32)>,
+    is_member: bool,
 }
 
 impl Intent {
@@ -57,6 +60,9 @@ impl Intent {
         }
         if let Some(parent) = parent_key {
             live_session(tx, parent)?;
+        }
+        if self.is_member {
+            teams::admit(tx, key)?;
         }
         tx.add_session(&self.stored)?;
         if let Some(turn) = &self.first {
@@ -133,7 +139,8 @@ impl Engine {
         let loop_id = intent.new_loop.as_ref().map(NewLoop::id);
         let session = intent.stored.session.clone();
         let (key, run_id) = (session.key.clone(), intent.first.as_ref().map(|turn| turn.run_id.clone()));
-        intent.project.take_if(|_| matches!(role, Role::Worker | Role::LoopChild { .. }));
+        intent.project.take_if(|_| !matches!(role, Role::Chat | Role::Coordinator { .. }));
+        intent.is_member = matches!(role, Role::Member);
         let report = self.with_host(&key, |host| host.open_start(role, |tx| intent.record(tx)).boxed()).await?;
         fail_point("start.recorded");
         match self.carry_out_start(session, new_worktree, shared, report).await {
@@ -212,6 +219,7 @@ impl Engine {
             draft_id: params.draft_id,
             new_loop: None,
             made_by: None,
+            is_member: false,
         };
         Ok((intent, new_worktree))
     }

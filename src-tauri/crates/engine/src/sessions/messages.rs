@@ -5,6 +5,7 @@ use coppice_api::{ApiError, ApiResult, Code, ImageId, RunId, SessionKey};
 use coppice_store::{Db, NewItem, Turn, TurnState, Tx};
 
 use super::title;
+use crate::orchestration::teams;
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
 const MAX_TEXT_BYTES: usize = 256 << 10;
@@ -66,7 +67,7 @@ pub(crate) fn claim(tx: &Tx, turn: &Turn) -> ApiResult<()> {
             (stored.session.title, stored.titled) = (title, true);
         }
     })?;
-    Ok(())
+    teams::session_changed(tx, &turn.session_key)
 }
 
 /// The first in line, unless the session is still starting or has been deleted.

@@ -15,6 +15,7 @@ pub(crate) use create::Role;
 use futures_util::FutureExt;
 pub(crate) use recover::recover;
 
+use crate::orchestration::teams::live_team_of;
 use crate::{Call, Engine};
 
 /// A session that has not been deleted.
@@ -23,6 +24,20 @@ pub(crate) fn live_session(db: &Db, key: &SessionKey) -> ApiResult<StoredSession
         ApiError::new(Code::NotFound, format!("Session {key} has been deleted."))
             .next_step(format!("Bring it back with `coppice restore {key}`."))
     })
+}
+
+/// A live session that no loop, run or team is driving.
+pub(crate) fn free_session(db: &Db, key: &SessionKey) -> ApiResult<Session> {
+    let session = live_session(db, key)?.session;
+    let is_taken = session.loop_id.is_some()
+        || !db.dispatches_held_by(key.as_str())?.is_empty()
+        || live_team_of(db, key.as_str())?.is_some();
+    let (why, next_step) = match db.loop_of(key)?.map(|own| own.record.id) {
+        Some(id) => (format!("already has the loop {id}"), format!("Cancel that, with `coppice loop cancel {id}`.")),
+        None if is_taken => ("is working for a run or a team".to_owned(), "Choose another session.".to_owned()),
+        None => return Ok(session),
+    };
+    Err(ApiError::new(Code::InvalidState, format!("\"{}\" {why}.", session.title)).next_step(next_step))
 }
 
 impl Engine {

@@ -6,7 +6,7 @@ use coppice_api::notices::{Notice, NoticeAction, Variant};
 use coppice_api::{ApiResult, Event, Problem, RunId, SessionKey};
 use coppice_store::{Db, NewItem, TurnState, Tx};
 
-use crate::orchestration::put_in_doubt;
+use crate::orchestration::{put_in_doubt, teams};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Outcome {
@@ -59,10 +59,11 @@ impl Outcome {
     }
 }
 
-/// Its run or its loop speaks for it.
+/// Its run, loop or team speaks for it.
 pub(crate) fn is_unattended(db: &Db, key: &SessionKey) -> ApiResult<bool> {
     let looping = db.loop_of(key)?.is_some_and(|own| own.record.status.is_active());
-    Ok(looping || db.dispatch_of_worker(key)?.is_some_and(|own| own.record.state.is_some()))
+    let in_team = teams::live_team_of(db, key.as_str())?.is_some();
+    Ok(looping || in_team || db.dispatch_of_worker(key)?.is_some_and(|own| own.record.state.is_some()))
 }
 
 /// Leaves the session claiming nothing but what is `spared`.
@@ -76,7 +77,8 @@ pub(crate) fn settle(tx: &Tx, key: &SessionKey, outcome: &Outcome, spared: &Spar
     ended.retain(|turn| !spared.turns.contains(&turn.run_id));
     for turn in &ended {
         tx.advance_turn(&turn.run_id, TurnState::Ended(outcome.status()), outcome.problem())?;
-        if outcome.status() == TurnStatus::Interrupted {
+        let rejected = outcome.status() == TurnStatus::Error && turn.state == TurnState::Sending;
+        if rejected || outcome.status() == TurnStatus::Interrupted {
             put_in_doubt(tx, &turn.run_id)?;
         }
     }
@@ -91,7 +93,7 @@ pub(crate) fn settle(tx: &Tx, key: &SessionKey, outcome: &Outcome, spared: &Spar
             stored.session.unread |= worth_reading;
         }
     })?;
-    Ok(())
+    teams::session_changed(tx, key)
 }
 
 /// Asks for a desktop notification.

@@ -78,6 +78,19 @@ impl Db<'_> {
         )
     }
 
+    /// With `fresh`, only mail that no turn has carried counts.
+    pub fn has_deliverable_mail(&self, key: &SessionKey, fresh: bool) -> Result<bool> {
+        self.exists(deliverable!("1", "AND recipient = ?1 AND NOT (?2 AND turn IS NOT NULL)"), (key.as_str(), fresh))
+    }
+
+    /// What waits, and what is in a turn that the agent has yet to accept. Oldest first.
+    pub fn unaccepted_mail(&self, key: &SessionKey) -> Result<Vec<MailId>> {
+        let sql = "SELECT id, rowid FROM mail INDEXED BY mail_pending WHERE pending AND recipient = ?1
+                   UNION SELECT id, mail.rowid FROM turns CROSS JOIN mail ON turn = run_id
+                   WHERE session_key = ?1 AND state = 'sending' ORDER BY 2";
+        self.all(sql, [key.as_str()], |row| row.get(0).map(MailId))
+    }
+
     pub fn sessions_with_mail(&self) -> Result<Vec<SessionKey>> {
         self.all(deliverable!("DISTINCT recipient", ""), [], |row| row.get(0).map(SessionKey))
     }

@@ -6,6 +6,7 @@ mod mail;
 mod requests;
 mod runs;
 mod tasks;
+mod teams;
 
 use coppice_api::Event;
 use coppice_api::orchestration::OrchestrationEvent;
@@ -14,6 +15,7 @@ pub use mail::StoredMail;
 pub use requests::StoredAnswer;
 pub use runs::{Consumption, StoredRun};
 pub use tasks::{StoredTask, Waits};
+pub use teams::{Seat, StoredTeam, Told};
 
 use crate::Tx;
 

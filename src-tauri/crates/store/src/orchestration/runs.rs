@@ -11,6 +11,8 @@ pub struct StoredRun {
     pub record: Run,
     /// What had been used when the present budget was granted.
     pub budget_from: Consumption,
+    /// How many times a task has become ready.
+    pub readied: u32,
     /// The last time that the engine is known to have been running it.
     pub changed_at: Millis,
 }

@@ -66,6 +66,14 @@ impl Db<'_> {
         self.all(sql, (run.as_str(), Word(status), limit), task_row)
     }
 
+    /// Those that are kept for the member first, each with whether it is.
+    pub fn tasks_ready_for(&self, run: &GraphId, member: &str, limit: u32) -> Result<Vec<(TaskId, bool)>> {
+        let sql = "SELECT id, task ->> '$.record.member' IS ?2 AS kept FROM tasks JOIN task_texts USING (id)
+                   WHERE run = ?1 AND status = 'ready' AND coalesce(task ->> '$.record.member', ?2) = ?2
+                   ORDER BY kept DESC, tasks.rowid LIMIT ?3";
+        self.all(sql, (run.as_str(), member, limit), |row| Ok((TaskId(row.get(0)?), row.get(1)?)))
+    }
+
     pub fn dependencies(&self, id: &TaskId) -> Result<Vec<TaskId>> {
         self.all("SELECT dep FROM task_deps WHERE task = ?1", [id.as_str()], |row| row.get(0).map(TaskId))
     }

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use coppice_api::orchestration::{RunStatus, WorkerState};
 use coppice_api::sessions::SessionStatus;
-use coppice_api::{ApiResult, DispatchId, GraphId, LoopId, Millis, SessionKey, now};
+use coppice_api::{ApiResult, DispatchId, GraphId, LoopId, Millis, SessionKey, TeamId, now};
 use coppice_store::Db;
 use coppice_store::orchestration::StoredDispatch;
 
 use super::turns;
 use crate::orchestration::runs::{Budget, budget};
+use crate::orchestration::teams::{Errand, Outlook, outlook};
 
 /// How long a worker that has reported may go on talking before its work is taken as it stands.
 const CLOSING_WORDS: Millis = 10_000;
@@ -28,6 +29,7 @@ pub(super) enum Chore {
     CleanUp(DispatchId),
     /// It lasts for as long as the loop runs.
     Loop(LoopId),
+    Team(TeamId, Errand),
 }
 
 #[derive(Default)]
@@ -48,7 +50,18 @@ impl Agenda {
             let chore = agenda.chore_for(db, &dispatch)?;
             agenda.chores.extend(chore);
         }
-        for key in db.sessions_with_mail()? {
+        let mut mailed = db.sessions_with_mail()?;
+        for id in db.attended_teams()? {
+            let Outlook { errand, members, next_up, look_again_in } = outlook(db, &id)?;
+            // A team decides whose turn it is.
+            mailed.retain(|key| !members.contains(key));
+            agenda.chores.retain(|chore| !matches!(chore, Chore::Tend(key) if members.contains(key)));
+            agenda
+                .chores
+                .extend(next_up.into_iter().map(Chore::Tend).chain(errand.map(|errand| Chore::Team(id, errand))));
+            look_again_in.into_iter().for_each(|millis| agenda.look_again_after(millis));
+        }
+        for key in mailed {
             if turns::step_for(db, &key)?.is_some() {
                 agenda.chores.push(Chore::Tend(key));
             }

@@ -13,7 +13,6 @@ use crate::{Engine, fail_point};
 
 /// How often one worker's work is sent back before its attempt fails.
 const RETURNS: u32 = 2;
-const FILES_NAMED: usize = 100;
 
 enum Verdict {
     Merged,
@@ -82,7 +81,7 @@ fn record(tx: &Tx, id: &DispatchId, verdict: Verdict) -> ApiResult<Option<(Termi
 }
 
 fn evidence(MergeOutcome { reason, files, output, .. }: &MergeOutcome) -> String {
-    let files = files.iter().flatten().take(FILES_NAMED);
+    let files = files.iter().flatten().take(prompts::FILES_NAMED);
     reason.iter().chain(files).chain(output).map(|part| part.trim_end()).collect::<Vec<_>>().join("\n")
 }
 
@@ -127,13 +126,7 @@ impl Engine {
         // The worker may be unable to run git, and it must see what the check saw.
         let next_step = match self.bring_in(worktree, branch).await.as_deref() {
             Ok([]) => format!("Your checkout now has all of {branch}. Mend the cause."),
-            Ok(files) => {
-                let files =
-                    files.iter().take(FILES_NAMED).map(|file| format!("{file:?}")).collect::<Vec<_>>().join(", ");
-                format!(
-                    "{branch} has been merged into your checkout. Edit away the conflict markers in {files}, keeping the intent of both sides."
-                )
-            }
+            Ok(files) => prompts::conflicts(branch, files),
             Err(_) => "Mend the cause.".to_owned(),
         };
         Ok(Verdict::Returned(Problem::new(cause, next_step)))

@@ -2,7 +2,7 @@
 
 mod agenda;
 mod merging;
-mod turns;
+pub(super) mod turns;
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -88,6 +88,7 @@ impl Engine {
             Chore::Halt(id) => self.halt(id).await,
             Chore::Merge(id) => dropped.run_until_cancelled(self.merge_work(id).boxed()).await.unwrap_or(Ok(())),
             Chore::Loop(id) => dropped.run_until_cancelled(self.drive_loop(id).boxed()).await.unwrap_or(Ok(())),
+            Chore::Team(id, errand) => self.run_errand(id, errand).boxed().await,
             Chore::CleanUp(id) => self.clean_up(id).boxed().await,
         }
     }

@@ -3,27 +3,29 @@
 use coppice_api::chat::TurnStatus;
 use coppice_api::orchestration::{MailState, RunStatus, WorkerState};
 use coppice_api::sessions::SessionStatus;
-use coppice_api::{ApiResult, DispatchId, Problem, SessionKey};
-use coppice_store::orchestration::{Due, StoredDispatch, StoredMail};
+use coppice_api::{ApiResult, DispatchId, Problem, RunId, SessionKey};
+use coppice_store::orchestration::{Due, StoredDispatch};
 use coppice_store::{Db, Turn, TurnState, Tx};
 
 use crate::orchestration::attempts::{Ending, with_live_dispatch};
 use crate::orchestration::prompts;
+use crate::orchestration::teams::{self, Standing};
 use crate::sessions::messages::new_turn;
 
 /// With the limit on each piece, this keeps a turn within the limit on a message.
 const MAIL_A_TURN: u32 = 200;
 const MAIL_BYTES_A_TURN: usize = 1 << 20;
 
-pub(super) enum Step {
-    Say { worker: Option<(DispatchId, Word)>, mail: Vec<StoredMail> },
+pub(in crate::orchestration) enum Step {
+    /// With any mail, and whatever its team has to tell it.
+    Say(Option<(DispatchId, Word)>),
     Fail(DispatchId, Problem),
     Stall(DispatchId, Problem),
 }
 
 /// What a worker is told beside its mail.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Word {
+pub(in crate::orchestration) enum Word {
     Nothing,
     Due(Due),
     Resume,
@@ -37,18 +39,20 @@ fn is_waiting(db: &Db, dispatch: &StoredDispatch) -> ApiResult<bool> {
     Ok(gated || db.has_live_dispatch_from(&record.to)? || !db.open_questions_from(&record.to)?.is_empty())
 }
 
-pub(super) fn step_for(db: &Db, key: &SessionKey) -> ApiResult<Option<Step>> {
-    let at_rest = db.session(key).is_ok_and(|session| {
-        session.archived_at.is_none() && matches!(session.status, SessionStatus::Idle | SessionStatus::Failed)
-    });
-    if !at_rest {
-        return Ok(None);
-    }
-    let mail = db.deliverable_mail(key, MAIL_A_TURN)?;
+pub(in crate::orchestration) fn step_for(db: &Db, key: &SessionKey) -> ApiResult<Option<Step>> {
+    let status = db.session(key).ok().filter(|session| session.archived_at.is_none()).map(|session| session.status);
+    let Some(status @ (SessionStatus::Idle | SessionStatus::Failed)) = status else { return Ok(None) };
+    let cued = match teams::standing(db, key)? {
+        Standing::Waits => return Ok(None),
+        Standing::Outsider => false,
+        Standing::Free { cued } => cued,
+    };
+    // Mail that an agent has refused goes again only with something new, or it would go round for ever.
+    let has_news = cued || db.has_deliverable_mail(key, status == SessionStatus::Failed)?;
     let Some(dispatch) = db.dispatches_held_by(key.as_str())?.pop() else {
         // A person's queue is held until they say so, and a turn of mail would release it.
-        let free = !mail.is_empty() && db.next_queued_turn(key)?.is_none();
-        return Ok(free.then_some(Step::Say { worker: None, mail }));
+        let free = has_news && db.next_queued_turn(key)?.is_none();
+        return Ok(free.then_some(Step::Say(None)));
     };
     let (id, state) = (dispatch.record.id.clone(), dispatch.record.state);
     if db.run(&dispatch.record.run)?.record.status == RunStatus::Paused
@@ -61,7 +65,7 @@ pub(super) fn step_for(db: &Db, key: &SessionKey) -> ApiResult<Option<Step>> {
     let word = match (dispatch.due, last.map(|turn| (turn.state, turn.problem))) {
         (Some(due), _) => Word::Due(due),
         (_, Some((TurnState::Ended(TurnStatus::Interrupted), _))) => Word::Resume,
-        _ if !mail.is_empty() => Word::Nothing,
+        _ if has_news => Word::Nothing,
         (_, Some((_, Some(problem)))) if dispatch.own_session => return Ok(Some(Step::Fail(id, problem))),
         (_, Some((_, Some(problem)))) => return Ok(Some(Step::Stall(id, problem))),
         (_, None) => return Ok(None),
@@ -74,7 +78,7 @@ pub(super) fn step_for(db: &Db, key: &SessionKey) -> ApiResult<Option<Step>> {
         }
         _ => Word::Reminder,
     };
-    Ok(Some(Step::Say { worker: Some((id, word)), mail }))
+    Ok(Some(Step::Say(Some((id, word)))))
 }
 
 /// The paragraphs for a worker. Telling it anything new earns it another reminder.
@@ -96,7 +100,7 @@ fn address(tx: &Tx, dispatch: &mut StoredDispatch, word: Word) -> ApiResult<Vec<
 
 /// Runs on the session's host while it is idle, and gives the turn to send.
 pub(super) fn next(tx: &Tx, key: &SessionKey) -> ApiResult<Option<Turn>> {
-    let (worker, mail) = match step_for(tx, key)? {
+    let worker = match step_for(tx, key)? {
         None => return Ok(None),
         Some(Step::Fail(id, problem)) => {
             return with_live_dispatch(tx, &id, |graph, dispatch| {
@@ -107,20 +111,24 @@ pub(super) fn next(tx: &Tx, key: &SessionKey) -> ApiResult<Option<Turn>> {
         Some(Step::Stall(id, problem)) => {
             return with_live_dispatch(tx, &id, |graph, dispatch| graph.stall(dispatch, problem)).map(|_| None);
         }
-        Some(Step::Say { worker, mail }) => (worker, mail),
+        Some(Step::Say(worker)) => worker,
     };
+    let (mail, run_id) = (tx.deliverable_mail(key, MAIL_A_TURN)?, RunId::fresh());
+    let (mut paragraphs, closing) = teams::paragraphs(tx, key, &run_id, !mail.is_empty())?;
     let addressed =
         worker.map(|(id, word)| with_live_dispatch(tx, &id, |_, dispatch| address(tx, dispatch, word))).transpose()?;
-    let mut paragraphs = addressed.flatten().unwrap_or_default();
+    paragraphs.extend(addressed.flatten().unwrap_or_default());
     let (mut carried, mut bytes) = (Vec::new(), 0);
     for piece in mail {
         if bytes < MAIL_BYTES_A_TURN {
-            paragraphs.push(prompts::letter(&piece));
+            let name = tx.seat_of(&piece.record.from)?.map(|seat| seat.name);
+            paragraphs.push(prompts::letter(&piece, name.as_ref().unwrap_or(&piece.record.from)));
             bytes += paragraphs.last().map_or(0, String::len);
             carried.push(piece);
         }
     }
-    let turn = new_turn(key, paragraphs.join("\n\n"), Vec::new(), true)?;
+    paragraphs.extend(closing);
+    let turn = Turn { run_id, ..new_turn(key, paragraphs.join("\n\n"), Vec::new(), true)? };
     for mut piece in carried {
         (piece.record.state, piece.turn) = (MailState::Delivered, Some(turn.run_id.clone()));
         tx.save_mail(&piece)?;

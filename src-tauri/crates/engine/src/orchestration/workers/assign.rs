@@ -22,7 +22,13 @@ fn no_agent(terminal: &TerminalId) -> ApiError {
         .next_step("Or start a worker for the task instead.")
 }
 
-fn to_session(db: &Db, task: &StoredTask, key: SessionKey, from: String, inject: bool) -> ApiResult<StoredDispatch> {
+pub(in crate::orchestration) fn to_session(
+    db: &Db,
+    task: &StoredTask,
+    key: SessionKey,
+    from: String,
+    inject: bool,
+) -> ApiResult<StoredDispatch> {
     if !is_live_session(db, &key) {
         return Err(ApiError::new(Code::NotFound, format!("No live session or terminal is called {key}."))
             .next_step("Give a session's key or a terminal's handle."));
@@ -32,7 +38,7 @@ fn to_session(db: &Db, task: &StoredTask, key: SessionKey, from: String, inject:
             Code::InvalidState,
             format!("Session {key} already holds task {}.", held.record.task),
         )
-        .next_step("Wait until that is settled, or choose another session."));
+        .next_step("It is free once that has been reported, its turn has ended, and the work has been merged."));
     }
     let (session, run) = (db.session(&key)?, db.run(&task.record.run)?.record);
     let mut dispatch = new_dispatch(task, key.to_string(), Some(from), WorkerState::Ready);

@@ -1,13 +1,14 @@
 //! What a worker says of its own task. It is known by its process, so it needs to remember no id.
 
 use coppice_api::orchestration::*;
-use coppice_api::{ApiError, ApiResult, Code, DispatchId, Empty, Handle, now};
+use coppice_api::{ApiError, ApiResult, Code, DispatchId, Empty, Handle, SessionKey, now};
 use coppice_store::Db;
 use coppice_store::orchestration::{Report, StoredDispatch};
 
 use crate::Call;
 use crate::orchestration::access::forbidden;
 use crate::orchestration::check_text;
+use crate::orchestration::teams::report_objective;
 use crate::server::Caller;
 
 fn held(db: &Db, caller: &Caller, from: Option<String>, named: Option<DispatchId>) -> ApiResult<StoredDispatch> {
@@ -43,7 +44,13 @@ impl Handle<WorkerProgress> for Call {
 impl Handle<WorkerDone> for Call {
     async fn handle(&self, WorkerDone { summary, outcome, from, dispatch }: WorkerDone) -> ApiResult<Empty> {
         check_text("summary", &summary)?;
+        let (outcome, grace) = (outcome.unwrap_or(WorkOutcome::Succeeded), self.engine.shutdown_grace());
         let reported = self.commit(move |tx, caller| {
+            let reporter = SessionKey(caller.handle(from.clone()));
+            let holds_none = dispatch.is_none() && tx.dispatches_held_by(reporter.as_str())?.is_empty();
+            if holds_none && report_objective(tx, &reporter, summary.clone(), outcome, grace)? {
+                return Ok(Empty {});
+            }
             let mut held = held(tx, caller, from, dispatch)?;
             if held.record.state == Some(WorkerState::Merging) {
                 return Err(ApiError::new(Code::InvalidState, "The work has been reported, and is being merged.")
@@ -51,7 +58,7 @@ impl Handle<WorkerDone> for Call {
             }
             let turns = held.record.session_key.as_ref().map(|key| tx.live_turns(key)).transpose()?;
             let turn = turns.into_iter().flatten().next().map(|turn| turn.run_id);
-            held.report = Some(Report { outcome: outcome.unwrap_or(WorkOutcome::Succeeded), at: now(), turn });
+            held.report = Some(Report { outcome, at: now(), turn });
             (held.record.state, held.record.summary) = (Some(WorkerState::Reported), Some(summary));
             (held.record.problem, held.due) = (None, None);
             tx.save_dispatch(&held)?;

@@ -180,6 +180,8 @@ impl Handle<WorkerStart> for Call {
         let claimed = self.commit(move |tx, caller| {
             with_task(tx, &task, |graph, mut task| {
                 caller.ensure_in(tx, &graph.id())?;
+                caller.ensure_outside_teams(tx)?;
+                graph.ensure_no_team()?;
                 if let Some(retry_of) = &retry_of {
                     retry(graph, &mut task, retry_of)?;
                 }
