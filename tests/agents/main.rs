@@ -7,6 +7,7 @@ mod loops;
 mod orchestration;
 mod planning;
 mod safety;
+mod teams;
 mod trouble;
 
 /// Makes a module of tests for each agent, from functions that take a `Lab`.

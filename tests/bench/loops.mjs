@@ -28,7 +28,7 @@ export default async function measure(bench) {
 /** The agent writes one file in each iteration, and its own time is counted in. */
 async function iterate(bench, files, maxIterations) {
   const sandbox = bench.sandbox({ config: "[loops]\nsettle_ms = 0" });
-  sandbox.addAgent("writer", ["@@append work.txt One more line\n@@say Getting there"]);
+  bench.addForgetfulAgent(sandbox, "writer", "@@append work.txt One more line\n@@say Getting there");
   const cwd = repositoryOf(sandbox, files);
   const engine = await bench.serve(sandbox);
   const { key, entry } = await engine.call("sessions.create", { agentId: "writer", cwd });

@@ -19,6 +19,16 @@ fn a_diff_holds_what_its_iteration_changed_whether_or_not_that_was_committed() {
 }
 
 #[test]
+fn the_repositorys_own_rules_decide_what_has_changed() {
+    let edits = r"@@exec printf 'one\r\ntwo\r\n' > crlf.txt; touch README.md; echo x > private.txt; mkfifo pipe";
+    let files = [("crlf.txt", "one\n"), (".gitattributes", "crlf.txt text eol=crlf\n")];
+    let desk = Desk::within(sandbox(&[&format!("{edits}\n{DONE}")]), &files);
+    write(desk.repository.join(".git/info/exclude"), "private.txt\n");
+    let diffs = desk.iteration(desk.run(json!({}))["id"].take(), 1)["findings"]["diffs"].take();
+    assert_eq!((each(&diffs, "path"), each(&diffs, "patch")), (vec!["crlf.txt"], vec!["@@ -1 +1,2 @@\n one\n+two\n"]));
+}
+
+#[test]
 fn the_repository_gains_no_object_and_its_index_is_untouched() {
     let desk = Desk::new(&[WORK, DONE]);
     let state = || desk.sandbox.sh(&desk.cwd, "git count-objects; cksum < $(git rev-parse --git-path index)");
@@ -47,6 +57,11 @@ fn it_works_outside_a_repository_and_in_every_kind_of_one() {
         "git init -q",
         "git init -q --object-format=sha256 && git add . && git commit -qm Start",
         "git init -q && git add . && git commit -qm Start && git update-index --split-index",
+        "git init -q --ref-format=reftable && git add . && git commit -qm Start",
+        "git init -q && git config feature.manyFiles true && git add . && git commit -qm Start",
+        "git init -q && git add . && git commit -qm Start && touch new && git add -N new && git init -q nested",
+        "git init -q && git add . && git commit -qm Start && echo 1 > left/out.txt && git stash -q \
+         && echo 2 > left/out.txt && git commit -qam Clash && ! git stash pop -q",
         "git init -q && git add . && git commit -qm Start && git sparse-checkout set --sparse-index kept",
     ];
     let desk = Desk::new(&[&format!("{WORK}\n{DONE}")]);

@@ -93,7 +93,8 @@ function refusal([verb, rest]) {
   return new Refusal(429, { type: "usage_limit_reached", resets_at: Number(argument) }, headers);
 }
 
-const stepsIn = (text) => Array.from(text.matchAll(/^@@(\w+) ?(.*)$/gm), (match) => match.slice(1));
+const withRun = (text) => text.replaceAll("@RUN", /run_[0-9a-f]+/.exec(text)?.[0] ?? "");
+const stepsIn = (text) => Array.from(withRun(text).matchAll(/^@@(\w+) ?(.*)$/gm), (match) => match.slice(1));
 
 function stepsLeft({ entries }) {
   const start = entries.findLastIndex(({ from, text }) => from === "user" && stepsIn(text).length > 0);

@@ -1,5 +1,7 @@
+import { appendFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { builtProgram } from "../../../scripts/cargo.mjs";
+import { scriptedAgentConfig } from "../../../scripts/scripted-agent.mjs";
 import { connectToEngine } from "../../support/engine.mjs";
 import { exited, Sandbox } from "../../support/sandbox.mjs";
 import { until } from "../../support/wait.mjs";
@@ -22,6 +24,13 @@ export class Bench {
 
   sandbox(options) {
     return this.#sandboxes[this.#sandboxes.push(new Sandbox(options)) - 1];
+  }
+
+  /** It gives one reply to everything, and saves no conversation, which would slow it as that grows. */
+  addForgetfulAgent(sandbox, id, reply) {
+    const file = join(sandbox.agentHome, id);
+    writeFileSync(file, reply);
+    appendFileSync(join(sandbox.home, "config.toml"), scriptedAgentConfig(id, "--replies", file));
   }
 
   /** Starts `coppice serve`, and gives a connection to it: `call`, `subscribe`, `pid`, and `stop`. */

@@ -1,6 +1,6 @@
 //! Worktrees, archives and merges. It knows nothing of sessions or the store.
 //!
-//! Refs and objects are read in process, through git2. Whatever writes to a repository, or reads an index, runs the
+//! Refs and objects are read in process, through git2. Whatever writes to a user's repository or reads its index runs the
 //! `git` command: libgit2 skips hooks and filters, and cannot read a sparse or split index.
 
 pub mod archive;

@@ -12,9 +12,13 @@ use crate::{Checkout, Error, Result, blocking};
 
 pub(crate) fn open_with(path: &Path, flags: RepositoryOpenFlags) -> std::result::Result<git2::Repository, git2::Error> {
     static PARTIAL_CLONES: Once = Once::new();
-    // SAFETY: every repository is opened here, so nothing reads libgit2's list of extensions while it is set.
+    // SAFETY: every repository is opened here, so nothing reads libgit2's options while they are set.
     #[allow(unsafe_code)]
-    PARTIAL_CLONES.call_once(|| drop(unsafe { git2::opts::set_extensions(&["partialclone"]) }));
+    PARTIAL_CLONES.call_once(|| unsafe {
+        let _ = git2::opts::set_extensions(&["partialclone"]);
+        // A journal's trees may name objects that such a clone lacks.
+        git2::opts::strict_object_creation(false);
+    });
     git2::Repository::open_ext(path, flags, [] as [&OsStr; 0])
 }
 

@@ -179,7 +179,7 @@ impl Driver {
         self.engine.home.join("loops").join(self.stored.record.id.as_str())
     }
 
-    pub async fn journal(&mut self) -> ApiResult<&mut Journal> {
+    pub async fn journal(&mut self) -> ApiResult<&Journal> {
         let journal = match self.journal.take() {
             Some(journal) => journal,
             None => self.engine.journal_of(&self.session().await?, self.folder().join("journal")).await?,

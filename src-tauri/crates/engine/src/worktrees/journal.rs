@@ -13,11 +13,11 @@ impl Engine {
         if let Some(worktree) = &session.worktree {
             let stored = self.stored_worktree(&worktree.id).await?;
             let repository = self.repository(&stored.record.repo_root, &stored.common_dir);
-            return Ok(Journal::of_checkout(repository.beside(stored.git_dir, stored.record.path), folder)?);
+            return Ok(Journal::of_checkout(repository.beside(stored.git_dir, stored.record.path), folder).await?);
         }
         let place = self.locate(&session.spawned_cwd).await?;
         Ok(match &place.location {
-            Some(location) => Journal::of_checkout(self.open(location).1, folder)?,
+            Some(location) => Journal::of_checkout(self.open(location).1, folder).await?,
             None => Journal::of_folder(self.runner_for(&place.root).clone(), place.cwd, folder).await?,
         })
     }

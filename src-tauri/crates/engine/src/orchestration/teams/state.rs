@@ -8,6 +8,7 @@ use coppice_store::orchestration::StoredTeam;
 use coppice_store::{Db, StoreError, Tx};
 
 use super::members::refresh;
+use crate::fail_point;
 use crate::orchestration::graph::with_run;
 
 pub(super) fn with_team<T>(tx: &Tx, id: &TeamId, change: impl FnOnce(&mut StoredTeam) -> ApiResult<T>) -> ApiResult<T> {
@@ -17,6 +18,7 @@ pub(super) fn with_team<T>(tx: &Tx, id: &TeamId, change: impl FnOnce(&mut Stored
     if team != before {
         team.record.updated_at = now();
         tx.save_team(&team)?;
+        fail_point("team.written");
     }
     Ok(result)
 }
