@@ -77,3 +77,18 @@ fn two_teams_keep_their_mail_apart() {
     crew.until_said("lead", "forbidden");
     assert_eq!(crew.engine.call("teams.get", json!({ "teamRunId": id }))["messages"], 0);
 }
+
+#[test]
+fn the_whole_timeline_can_be_read_in_pages() {
+    let crew = Crew::at_rest("", &[("lead", &[IDLE]), ("worker", &[crate::BUSY])]);
+    let sent: Vec<_> = (0..250).map(|number| crew.send("worker", &format!("Number {number}"))).collect();
+    let page = |before: Option<&Value>| {
+        let mail = crew.engine.call("orchestration.runMail", json!({ "run": crew.run, "before": before }));
+        Vec::from_iter(coppice_testkit::list(&mail["mail"]).iter().map(|piece| piece["id"].clone()))
+    };
+    assert_eq!(page(None), sent[50..]);
+    assert_eq!(page(Some(&sent[50])), sent[..50]);
+    assert_eq!(page(Some(&sent[0])).len(), 0);
+    let unknown = json!({ "run": crew.run, "before": "msg_none" });
+    assert_eq!(crew.engine.refusal("orchestration.runMail", unknown)["code"], "not_found");
+}

@@ -185,6 +185,8 @@ export interface Methods {
   "orchestration.reply": { params: ReplyToQuestion; result: MailSent };
   /** The latest 200 pieces of mail for one handle, oldest first. */
   "orchestration.mailList": { params: MailList; result: MailPage };
+  /** A run's mail, 200 pieces at a time: the newest page, oldest first. */
+  "orchestration.runMail": { params: RunMail; result: MailPage };
   /** Asks the user for a decision. A task that it names does not start, or merge, until then. */
   "orchestration.gateCreate": { params: GateCreate; result: OneGate };
   /** Decides a gate. The session that asked gets the decision as mail. */
@@ -817,6 +819,10 @@ export type RunList = Record<symbol, never>;
 export type RunLoad = {
 /** TOML, of at most 16 MiB. */
 plan: string, cwd: string, };
+
+export type RunMail = { run: GraphId,
+/** Only mail that is older than this piece. */
+before?: MailId, };
 
 export type RunPause = { run: GraphId, };
 

@@ -76,6 +76,13 @@ pub struct MailList {
     pub to: Option<String>,
 }
 
+#[apply(params)]
+pub struct RunMail {
+    pub run: GraphId,
+    /// Only mail that is older than this piece.
+    pub before: Option<MailId>,
+}
+
 #[apply(record)]
 pub struct MailPage {
     pub mail: Vec<Mail>,

@@ -77,6 +77,8 @@ methods! {
     "orchestration.reply": ReplyToQuestion => MailSent;
     /// The latest 200 pieces of mail for one handle, oldest first.
     "orchestration.mailList": MailList => MailPage;
+    /// A run's mail, 200 pieces at a time: the newest page, oldest first.
+    "orchestration.runMail": RunMail => MailPage;
     /// Asks the user for a decision. A task that it names does not start, or merge, until then.
     "orchestration.gateCreate": GateCreate => OneGate;
     /// Decides a gate. The session that asked gets the decision as mail.

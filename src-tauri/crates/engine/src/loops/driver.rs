@@ -195,7 +195,8 @@ impl Driver {
     /// A loop whose files cannot be recorded still runs, without diffs.
     pub async fn mark_origin(&mut self) -> ApiResult<()> {
         self.journal = None;
-        delete(self.folder()).await?;
+        // The driver before this one may still be writing there.
+        let _ = delete(self.folder()).await;
         let files = self.record_files().await.ok();
         let marked = self.note(|_, stored| {
             stored.origin = files.as_ref().map(|files| files.tree.clone());

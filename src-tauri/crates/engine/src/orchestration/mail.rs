@@ -229,3 +229,14 @@ impl Handle<MailList> for Call {
         self.engine.store.read(move |db| Ok(MailPage { mail: db.mail_for(&to)? })).await
     }
 }
+
+impl Handle<RunMail> for Call {
+    async fn handle(&self, RunMail { run, before }: RunMail) -> ApiResult<MailPage> {
+        let page = self.engine.store.read(move |db| {
+            db.run(&run)?;
+            before.as_ref().map(|id| db.mail(id)).transpose()?;
+            Ok(MailPage { mail: db.mail_of_run(&run, before.as_ref())? })
+        });
+        page.await
+    }
+}

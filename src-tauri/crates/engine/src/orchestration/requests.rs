@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use coppice_api::orchestration::{DispatchShow, InboxShow, MailList, RunList, RunShow, TaskList};
+use coppice_api::orchestration::{DispatchShow, InboxShow, MailList, RunList, RunMail, RunShow, TaskList};
 use coppice_api::wire::Request;
 use coppice_api::{ApiError, ApiResult, Code, Method};
 use coppice_store::Tx;
@@ -15,8 +15,8 @@ use sha2::{Digest, Sha256};
 use crate::server::Caller;
 use crate::{Call, lock};
 
-const READS: [&str; 6] =
-    [RunList::NAME, RunShow::NAME, TaskList::NAME, DispatchShow::NAME, MailList::NAME, InboxShow::NAME];
+const READS: [&str; 7] =
+    [RunList::NAME, RunShow::NAME, TaskList::NAME, DispatchShow::NAME, MailList::NAME, RunMail::NAME, InboxShow::NAME];
 
 /// A lock for each id that is being answered, so that a repeat waits for the first.
 #[derive(Default)]

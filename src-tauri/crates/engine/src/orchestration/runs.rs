@@ -261,7 +261,7 @@ impl Handle<RunShow> for Call {
                 run,
                 tasks: db.tasks(&id)?,
                 dispatches: db.dispatches_of_run(&id)?.into_iter().map(|dispatch| dispatch.record).collect(),
-                mail: db.mail_of_run(&id)?,
+                mail: db.mail_of_run(&id, None)?,
                 gates: db.gates_of_run(&id)?,
                 seq: db.seq()?,
             })

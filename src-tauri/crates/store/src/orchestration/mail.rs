@@ -1,6 +1,6 @@
 use coppice_api::orchestration::{Mail, OrchestrationEvent};
 use coppice_api::{GraphId, MailId, RunId, SessionKey};
-use rusqlite::Row;
+use rusqlite::{Params, Row};
 use serde::{Deserialize, Serialize};
 
 use crate::columns::{Json, json_row};
@@ -38,18 +38,20 @@ impl Db<'_> {
             .ok_or_else(|| StoreError::NoMail(id.clone()))
     }
 
-    fn latest_mail(&self, sql: &str, of: &str) -> Result<Vec<Mail>> {
-        let mut page = self.all(sql, (of, PAGE), record_row)?;
+    fn latest_mail(&self, sql: &str, params: impl Params) -> Result<Vec<Mail>> {
+        let mut page = self.all(sql, params, record_row)?;
         page.reverse();
         Ok(page)
     }
 
     pub fn mail_for(&self, handle: &str) -> Result<Vec<Mail>> {
-        self.latest_mail("SELECT mail FROM mail WHERE recipient = ?1 ORDER BY rowid DESC LIMIT ?2", handle)
+        self.latest_mail("SELECT mail FROM mail WHERE recipient = ?1 ORDER BY rowid DESC LIMIT ?2", (handle, PAGE))
     }
 
-    pub fn mail_of_run(&self, run: &GraphId) -> Result<Vec<Mail>> {
-        self.latest_mail("SELECT mail FROM mail WHERE run = ?1 ORDER BY rowid DESC LIMIT ?2", run.as_str())
+    pub fn mail_of_run(&self, run: &GraphId, before: Option<&MailId>) -> Result<Vec<Mail>> {
+        let sql = "SELECT mail FROM mail WHERE run = ?1
+                   AND rowid < coalesce((SELECT rowid FROM mail WHERE id = ?2), 1 << 62) ORDER BY rowid DESC LIMIT ?3";
+        self.latest_mail(sql, (run.as_str(), before.map(MailId::as_str), PAGE))
     }
 
     pub fn mail_of_turn(&self, turn: &RunId) -> Result<Vec<StoredMail>> {

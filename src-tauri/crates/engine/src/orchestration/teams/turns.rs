@@ -127,14 +127,18 @@ pub(in crate::orchestration) fn standing(db: &Db, key: &SessionKey) -> ApiResult
 pub(super) fn next_up(db: &Db, team: &StoredTeam) -> ApiResult<Vec<SessionKey>> {
     let mut members: Vec<_> = team.record.members.iter().filter(|member| !is_running(member)).collect();
     members.sort_by_key(|member| told(team, member).last_turn_at);
-    let (mut chosen, mut places) = (Vec::new(), free_places(&team.record));
+    let (mut chosen, mut places, mut offered) = (Vec::new(), free_places(&team.record), false);
     for member in members {
-        if let Some(key) = member.session_key.as_ref().filter(|_| leads(member) || places > 0)
-            && step_for(db, key)?.is_some()
-        {
-            places -= usize::from(!leads(member));
-            chosen.push(key.clone());
+        let Some(key) = member.session_key.as_ref().filter(|_| leads(member) || places > 0) else { continue };
+        if step_for(db, key)?.is_none() {
+            continue;
         }
+        // One offer at a time, since the next depends on who is deciding by then.
+        if cue(db, team, member, key)? == Some(Cue::Offer) && std::mem::replace(&mut offered, true) {
+            continue;
+        }
+        places -= usize::from(!leads(member));
+        chosen.push(key.clone());
     }
     Ok(chosen)
 }
