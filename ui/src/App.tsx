@@ -14,7 +14,9 @@ import { Sidebar } from "./sidebar/Sidebar";
 import { connect, connectionProblem, generation, selectedKey, selectedSession } from "./state/store";
 import { closeDialog, dialog, page, painted } from "./state/view";
 import { TabStrip } from "./tabs/TabStrip";
+import { teamIds } from "./teams/teams";
 import { ToastStack } from "./toasts/ToastStack";
+import { reportFailure } from "./toasts/toasts";
 import { loadWorktrees } from "./worktrees/worktrees";
 import { NewSession } from "./newSession/NewSession";
 import { QuickPrompt } from "./newSession/QuickPrompt";
@@ -72,6 +74,9 @@ function Workspace() {
     const timer = setTimeout(loadTranscript, SETTLED_MS);
     return () => clearTimeout(timer);
   }, []);
+  useEffect(() => {
+    if (teamIds.value) import("./teams/follow").catch(reportFailure("Could not load the teams"));
+  }, [teamIds.value]);
   return (
     <div class={styles.workspace}>
       <Sidebar />

@@ -16,7 +16,7 @@ import { focusPrompt, PromptBox } from "./PromptBox";
 import { loopDraft, sendDraft } from "./send";
 import { UsageMeter } from "./UsageMeter";
 
-const Stop = () => <Square fill="currentColor" viewBox="-5 -5 34 34" />;
+export const Stop = () => <Square fill="currentColor" viewBox="-5 -5 34 34" />;
 
 export function Composer({ session, chat }: { session: Session; chat: Chat }) {
   const { key, agentId } = session;

@@ -25,6 +25,8 @@ interface Props {
   rows: number;
   commands?: readonly SlashCommand[];
   takesImages?: boolean;
+  /** One of several in view: it has its controls beside the text, and takes neither the focus nor dropped files. */
+  compact?: boolean;
   /** The controls under the text. */
   children: ComponentChildren;
   /** Under the controls. */
@@ -39,6 +41,7 @@ export function PromptBox({
   rows,
   commands = [],
   takesImages = true,
+  compact,
   children,
   footer,
   onSubmit,
@@ -54,8 +57,8 @@ export function PromptBox({
     else if (files.length > 0) showToast({ title: "This agent does not take images", variant: "warning" });
   }
 
-  useLayoutEffect(() => field.current?.focus(), [draftId]);
-  useEffect(() => onFilesDropped(add), [draftId, takesImages]);
+  useLayoutEffect(() => void (compact || field.current?.focus()), [draftId]);
+  useEffect(() => (compact ? undefined : onFilesDropped(add)), [draftId, takesImages]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (isComposing(event)) return;
@@ -66,7 +69,7 @@ export function PromptBox({
   }
 
   return (
-    <div class={styles.box} data-prompt>
+    <div class={styles.box} data-prompt data-compact={compact}>
       {completion.list}
       {draft.images.length > 0 && (
         <div class={styles.attached}>
@@ -113,5 +116,6 @@ export function PromptBox({
 
 /** Returns the keyboard to the box, after a control that had it has gone. */
 export function focusPrompt() {
-  document.querySelector<HTMLElement>("[data-prompt] textarea")?.focus();
+  const within = document.activeElement?.closest("[data-chat]") ?? document;
+  within.querySelector<HTMLElement>("[data-prompt] textarea")?.focus();
 }

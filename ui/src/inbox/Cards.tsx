@@ -2,7 +2,7 @@ import { Play, RotateCcw } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Approval, Dispatch, GraphId, Inbox, Loop, Task, TaskId } from "../api/generated";
+import type { Approval, Dispatch, GraphId, Inbox, Loop, Task, TaskId, Team } from "../api/generated";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { Button } from "../components/Button";
 import { CodeSpans } from "../components/CodeSpans";
@@ -14,6 +14,7 @@ import { nameOf } from "../runs/handles";
 import { runs } from "../runs/runs";
 import { ChatButton, EndAttemptMenu } from "../runs/task/AttemptActions";
 import { sessions } from "../state/store";
+import { TeamCard } from "../teams/TeamCard";
 import { Answer, Card } from "./Card";
 import styles from "./Inbox.module.css";
 
@@ -22,12 +23,22 @@ const AT_A_TIME = 20;
 interface Props extends Partial<Inbox> {
   approvals: readonly Approval[];
   loops?: readonly Loop[];
+  teams?: readonly Team[];
   /** In a run's own view, no card needs to name the run. */
   inRun?: boolean;
 }
 
 /** What holds an agent up comes first. */
-export function Cards({ approvals, loops = [], gates = [], questions = [], stalled = [], failed = [], inRun }: Props) {
+export function Cards({
+  approvals,
+  loops = [],
+  teams = [],
+  gates = [],
+  questions = [],
+  stalled = [],
+  failed = [],
+  inRun,
+}: Props) {
   const [shown, setShown] = useState(AT_A_TIME);
   const entry = (id: string, card: ComponentChildren, origin: OriginProps) => (
     <div key={id} class={styles.entry}>
@@ -50,6 +61,7 @@ export function Cards({ approvals, loops = [], gates = [], questions = [], stall
         project: sessions.value.get(loop.sessionKey)?.projectRoot,
       }),
     ),
+    ...teams.map((team) => entry(team.teamRunId, <TeamCard team={team} />, { run: team.run })),
     ...gates.map(({ id, run, task, from, question, options }) => {
       const card = (
         <Card label="Decision" title={question}>

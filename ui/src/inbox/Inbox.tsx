@@ -3,6 +3,7 @@ import { Page } from "../components/Page";
 import { Empty, Failed, Loading } from "../components/Placeholder";
 import { loopsNeedingUser } from "../loops/loops";
 import { approvals } from "../state/store";
+import { teamsNeedingUser } from "../teams/teams";
 import { Cards } from "./Cards";
 import { inbox, inboxCount, inboxProblem, loadInbox } from "./waiting";
 
@@ -13,10 +14,17 @@ export function Inbox() {
     <Page title="Inbox" summary={amount > 0 ? `${amount} waiting for you` : undefined}>
       {problem && <Failed title="Could not load what waits in the runs" problem={problem} retry={loadInbox} />}
       {!inbox.value && !problem && <Loading>Loading the inbox…</Loading>}
-      {amount > 0 && <Cards approvals={approvals.value} loops={loopsNeedingUser.value} {...inbox.value} />}
+      {amount > 0 && (
+        <Cards
+          approvals={approvals.value}
+          loops={loopsNeedingUser.value}
+          teams={teamsNeedingUser.value}
+          {...inbox.value}
+        />
+      )}
       {amount === 0 && inbox.value && !problem && (
         <Empty icon={InboxIcon} title="Nothing waits for you">
-          Approvals, questions, decisions, stuck loops and failed tasks from every session and run come here.
+          Approvals, questions, decisions, stuck loops and teams, and failed tasks from every session and run come here.
         </Empty>
       )}
     </Page>

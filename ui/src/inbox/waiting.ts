@@ -4,6 +4,7 @@ import { asProblem, call } from "../api/client";
 import type { Inbox, Problem } from "../api/generated";
 import { loopsNeedingUser } from "../loops/loops";
 import { approvals, onEvents } from "../state/store";
+import { teamsNeedingUser } from "../teams/teams";
 import { mayChange } from "./changes";
 
 export const inbox = signal<Inbox>();
@@ -14,7 +15,9 @@ const items = computed(() => {
   return [...gates, ...questions, ...stalled, ...failed];
 });
 
-export const inboxCount = computed(() => approvals.value.length + loopsNeedingUser.value.length + items.value.length);
+export const inboxCount = computed(
+  () => approvals.value.length + loopsNeedingUser.value.length + teamsNeedingUser.value.length + items.value.length,
+);
 export const runsWaiting = computed(() => new Set(items.value.map(({ run }) => run)));
 
 let loading = false;

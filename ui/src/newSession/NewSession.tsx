@@ -10,6 +10,7 @@ import { draftOf, isBlank } from "../drafts/drafts";
 import { count } from "../format/format";
 import { planRun } from "../runs/plan";
 import { projects } from "../state/store";
+import { createTeam } from "../teams/start/create";
 import { discard, failedDrafts, retry, retrying, type FailedDraft } from "./failedStarts";
 import styles from "./NewSession.module.css";
 import { chooseProject, picks } from "./picks";
@@ -18,7 +19,7 @@ import { Starter } from "./Starter";
 
 const AgentList = lazy(() => import("../agents/AgentList").then((module) => module.AgentList));
 
-const HOME = "new";
+export const HOME = "new";
 
 export function NewSession() {
   const failed = retrying.value;
@@ -58,6 +59,9 @@ export function NewSession() {
           startLabel={failed ? "Try again" : "Start"}
           onStart={start}
           onPlan={(request) => startSession(request, draftId, HOME, planRun)}
+          onTeam={(name, request) =>
+            startSession(request, draftId, HOME, (full) => createTeam(name, full), "Could not start the team")
+          }
         />
         {others.length > 0 && <OtherFailedStarts drafts={others} />}
         {(firstLaunch || needsAgent || failed?.failedStart.stage === "terminal_create") && <AgentList />}

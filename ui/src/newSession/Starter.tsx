@@ -1,9 +1,10 @@
-import { ArrowUp, Bot, Workflow } from "lucide-preact";
+import { ArrowUp, Bot, Users, Workflow } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { agentName, agents } from "../agents/agents";
 import { ModelPicker, ModePicker } from "../agents/Pickers";
 import type { SessionsCreate } from "../api/generated";
 import { Button } from "../components/Button";
+import { lazy } from "../components/lazy";
 import { Menu } from "../components/Menu";
 import { focusPrompt, PromptBox } from "../composer/PromptBox";
 import { draftOf, isBlank } from "../drafts/drafts";
@@ -13,11 +14,14 @@ import { useProjectDetails } from "../projects/useProjectDetails";
 import { agentChoices } from "../runs/agentChoices";
 import { useSettings } from "../settings/useSettings";
 import { projects } from "../state/store";
+import { chooseTeam, teamChoice } from "../teams/start/choice";
 import { chosenFolder, resolve, toRequest } from "./choices";
 import styles from "./NewSession.module.css";
 import { pick, picks } from "./picks";
 import { PlacePickers } from "./PlacePickers";
 import { ProjectAdvice } from "./ProjectAdvice";
+
+const TeamFields = lazy(() => import("../teams/start/TeamFields").then((module) => module.TeamFields));
 
 interface Props {
   draftId: string;
@@ -25,12 +29,15 @@ interface Props {
   startLabel: string;
   onStart(request: SessionsCreate): Promise<unknown>;
   onPlan?(request: SessionsCreate): Promise<unknown>;
+  onTeam?(name: string, request: SessionsCreate): Promise<unknown>;
 }
 
 /** The prompt and its choices, in the main window and in the tray's. */
-export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
+export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: Props) {
   const [starting, setStarting] = useState(false);
   const [tried, setTried] = useState(false);
+  const [teamName, setTeamName] = useState<string>();
+  const asTeam = onTeam && teamChoice.value.on;
   const details = useProjectDetails(chosenFolder(picks.value, projects.value));
   const settings = useSettings().value;
   const choices = resolve(picks.value, {
@@ -42,20 +49,21 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
   const { agentId } = choices;
   const request = toRequest(choices, details.value);
   const loopForm = formOf(NEW_SESSION_BOX);
-  const loop = loopForm.on ? toOptions(loopForm) : undefined;
-  const lacksTask = Boolean(loop) && isBlank(draftOf(draftId));
+  const loop = loopForm.on && !asTeam ? toOptions(loopForm) : undefined;
+  const incomplete = (Boolean(loop || asTeam) && isBlank(draftOf(draftId))) || (asTeam && !teamName);
 
   // After any choice, typing and Enter work again.
-  useEffect(focusPrompt, [picks.value]);
+  useEffect(focusPrompt, [picks.value, teamChoice.value]);
 
   async function start(how: Props["onStart"]) {
     setTried(true);
-    if (typeof request === "string" || typeof loop === "string" || lacksTask || starting) return;
+    if (typeof request === "string" || typeof loop === "string" || incomplete || starting) return;
     setStarting(true);
     await how({ ...request, loop });
     setStarting(false);
   }
 
+  const submit = () => start(asTeam ? (chosen) => onTeam(teamName!, chosen) : onStart);
   const agentItems = agentChoices((id) => pick({ agentId: id, model: undefined }), agentId ?? "");
 
   return (
@@ -67,21 +75,32 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
       <PromptBox
         draftId={draftId}
         label="Task"
-        placeholder="Describe a task…"
+        placeholder={asTeam ? "Describe the team’s objective…" : "Describe a task…"}
+        takesImages={!asTeam}
         rows={rows}
-        footer={loop && <LoopFields box={NEW_SESSION_BOX} project={choices.cwd} onSubmit={() => start(onStart)} />}
-        onSubmit={() => start(onStart)}
+        footer={
+          asTeam ? (
+            <TeamFields cwd={choices.cwd} onReady={setTeamName} />
+          ) : (
+            loop && <LoopFields box={NEW_SESSION_BOX} project={choices.cwd} onSubmit={submit} />
+          )
+        }
+        onSubmit={submit}
       >
-        <Menu label="Agent" icon={Bot} value={agentId ? agentName(agentId) : "No agent"} items={agentItems} />
-        <ModelPicker
-          models={agents.value?.find(({ id }) => id === agentId)?.models ?? []}
-          model={choices.model}
-          onChoose={(model) => pick({ model })}
-          onClear={() => pick({ model: null })}
-        />
+        {!asTeam && (
+          <>
+            <Menu label="Agent" icon={Bot} value={agentId ? agentName(agentId) : "No agent"} items={agentItems} />
+            <ModelPicker
+              models={agents.value?.find(({ id }) => id === agentId)?.models ?? []}
+              model={choices.model}
+              onChoose={(model) => pick({ model })}
+              onClear={() => pick({ model: null })}
+            />
+          </>
+        )}
         <ModePicker mode={choices.mode} onChoose={(mode) => pick({ mode })} />
         <span class="grow" />
-        {onPlan && !loop && (
+        {onPlan && !loop && !asTeam && (
           <Button
             look="quiet"
             icon={Workflow}
@@ -92,14 +111,25 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan }: Props) {
             Plan it
           </Button>
         )}
+        {onTeam && !loop && (
+          <Button
+            look="quiet"
+            icon={Users}
+            aria-pressed={Boolean(asTeam)}
+            title="A lead and its members work on this together, each in a worktree of its own"
+            onClick={() => chooseTeam({ on: !asTeam })}
+          >
+            Team
+          </Button>
+        )}
         <div class="row">
-          <LoopToggle box={NEW_SESSION_BOX} />
+          {!asTeam && <LoopToggle box={NEW_SESSION_BOX} />}
           <Button
             look="primary"
             icon={ArrowUp}
             title={`${startLabel} (Enter)`}
-            disabled={starting || lacksTask}
-            onClick={() => start(onStart)}
+            disabled={starting || incomplete}
+            onClick={submit}
           >
             {starting ? "Starting…" : startLabel}
           </Button>

@@ -35,6 +35,7 @@ export async function startSession(
   draftId: string,
   home: string,
   create = createSession,
+  failure = "Could not start the session",
 ): Promise<Outcome> {
   const content = takeDraft(draftId);
   const loopForm = formOf(NEW_SESSION_BOX);
@@ -53,7 +54,7 @@ export async function startSession(
     }
     putBack(home, content);
     if (request.loop) reportRefusedLoop(error, request.cwd);
-    else reportFailure("Could not start the session")(error);
+    else reportFailure(failure)(error);
     return { started: false };
   }
 }

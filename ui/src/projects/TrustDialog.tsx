@@ -70,7 +70,7 @@ function Allowances({ details, cwd }: { details: ProjectDetails; cwd: string }) 
         </Section>
       ))}
       {details.agentFiles.length > 0 && (
-        <Section title="Agent settings and hooks">
+        <Section title="Agent settings, hooks and teams">
           <Rows>
             {details.agentFiles.map(({ path, trusted }) => (
               <Row key={path} name={<code>{relativeTo(cwd, path)}</code>}>

@@ -12,7 +12,12 @@ export const refreshProjectDetails = () => void changes.value++;
 
 /** What is at `cwd`. */
 export function useProjectDetails(cwd?: string) {
-  const details = useLoad(() => (cwd ? call("projects.inspect", { cwd }) : undefined), [cwd]);
+  return useProjectLoad(() => (cwd ? call("projects.inspect", { cwd }) : undefined), cwd);
+}
+
+/** Loads what depends on a project's files and trust, and again whenever those may have changed. */
+export function useProjectLoad<T>(load: () => Promise<T> | undefined, cwd?: string) {
+  const details = useLoad(load, [cwd]);
   useEffect(() => {
     const seen = changes.peek();
     return changes.subscribe((now) => now !== seen && details.reload());

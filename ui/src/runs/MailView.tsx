@@ -1,12 +1,13 @@
 import { ArrowRight, ArrowUp, Mail as MailIcon } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Mail, MailKind, MailState } from "../api/generated";
+import type { Mail, MailKind, MailState, TeamId } from "../api/generated";
 import { Button } from "../components/Button";
 import { Menu } from "../components/Menu";
 import { Empty } from "../components/Placeholder";
 import { PromptBox } from "../composer/PromptBox";
-import { draftOf, editDraft, isBlank, NOTHING, putBack } from "../drafts/drafts";
+import { draftOf, editDraft, isBlank, putBack } from "../drafts/drafts";
 import { dateAndTime, timeOfDay } from "../format/format";
 import { sessions } from "../state/store";
 import { reportFailure } from "../toasts/toasts";
@@ -62,7 +63,7 @@ export function MailView({ run, details }: RunProps) {
   );
 }
 
-function Letter({ letter, from, to }: { letter: Mail; from: string; to: string }) {
+export function Letter({ letter, from, to }: { letter: Mail; from: ComponentChildren; to: ComponentChildren }) {
   const notes = [KINDS[letter.kind], letter.open && "Unanswered", letter.to !== "user" && STATES[letter.state]];
   return (
     <article>
@@ -79,25 +80,33 @@ function Letter({ letter, from, to }: { letter: Mail; from: string; to: string }
   );
 }
 
-function Compose({
-  draftId,
-  recipients,
-  name,
-}: {
+export function mailDraft(draftId: string, to: string, teamRunId?: TeamId) {
+  const content = draftOf(draftId);
+  // Mail takes no images, so they stay in the box.
+  editDraft(draftId, { text: "" });
+  call("orchestration.send", { to, text: content.text, teamRunId }).catch((error) => {
+    putBack(draftId, content);
+    reportFailure("Could not send the mail")(error);
+  });
+}
+
+interface ComposeProps {
   draftId: string;
   recipients: string[];
+  /** Chosen to begin with. */
+  first?: string;
+  teamRunId?: TeamId;
   name(handle: string): string;
-}) {
+  onSend?(): void;
+}
+
+export function Compose({ draftId, recipients, first, teamRunId, name, onSend }: ComposeProps) {
   // If the recipient goes, the mail must not pass silently to another.
-  const [to, setTo] = useState(recipients[0]!);
+  const [to, setTo] = useState(first ?? recipients[0]!);
 
   function send() {
-    const content = draftOf(draftId);
-    editDraft(draftId, NOTHING);
-    call("orchestration.send", { to, text: content.text }).catch((error) => {
-      putBack(draftId, content);
-      reportFailure("Could not send the mail")(error);
-    });
+    mailDraft(draftId, to, teamRunId);
+    onSend?.();
   }
 
   const items = recipients.map((handle) => ({ label: name(handle), checked: handle === to, run: () => setTo(handle) }));

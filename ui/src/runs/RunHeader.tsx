@@ -12,6 +12,7 @@ import {
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
+import type { Run } from "../api/generated";
 import { Button } from "../components/Button";
 import { copyText } from "../components/clipboard";
 import { Menu } from "../components/Menu";
@@ -53,12 +54,7 @@ export function RunHeader({ run, details }: RunProps) {
         <StateMark {...runStanding(run, sessions.value, runsWaiting.value.has(run.id))} />
         <span class="truncate">{run.title}</span>
       </h1>
-      <div class={header.place} title={`${run.branch}, from ${run.baseRef}`}>
-        <GitBranch />
-        <span class="truncate">{run.branch}</span>
-        <ArrowLeft role="img" aria-label="from" />
-        <span class="truncate">{shortRef(run.baseRef)}</span>
-      </div>
+      <RunBranch run={run} />
       <div class={header.actions}>
         {isSession(run.coordinator) && (
           <Button
@@ -112,5 +108,16 @@ export function RunHeader({ run, details }: RunProps) {
         </Confirm>
       )}
     </header>
+  );
+}
+
+export function RunBranch({ run }: { run: Run }) {
+  return (
+    <div class={header.place} title={`${run.branch}, from ${run.baseRef}`}>
+      <GitBranch />
+      <span class="truncate">{run.branch}</span>
+      <ArrowLeft role="img" aria-label="from" />
+      <span class="truncate">{shortRef(run.baseRef)}</span>
+    </div>
   );
 }

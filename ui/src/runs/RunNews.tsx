@@ -1,5 +1,5 @@
 import { GitMerge } from "lucide-preact";
-import type { Run } from "../api/generated";
+import type { Approval, Run } from "../api/generated";
 import { Button } from "../components/Button";
 import { Callout, ProblemCallout } from "../components/Callout";
 import { CodeSpans } from "../components/CodeSpans";
@@ -18,20 +18,26 @@ import { hasEnded, taskTotal } from "./standing";
 /** Where the run stands, when that calls for a next step, and its share of the inbox. */
 export function RunNews({ run, details }: RunProps) {
   const members = new Set([run.coordinator, ...liveAttempts(details).map(({ to }) => to)]);
-  const ofRun = <T extends { run?: string }>(items: T[] = []) => items.filter((item) => item.run === run.id);
-  const { gates, questions, stalled, failed } = inbox.value ?? {};
   return (
     <div class={styles.news}>
       {hasEnded(run) || isAllDone(run) ? <Outcome run={run} /> : <Holdup run={run} />}
-      <Cards
-        inRun
-        approvals={approvals.value.filter(({ sessionKey }) => members.has(sessionKey))}
-        gates={ofRun(gates)}
-        questions={ofRun(questions)}
-        stalled={ofRun(stalled)}
-        failed={ofRun(failed)}
-      />
+      <RunCards run={run} approvals={approvals.value.filter(({ sessionKey }) => members.has(sessionKey))} />
     </div>
+  );
+}
+
+export function RunCards({ run, approvals }: { run: Run; approvals: Approval[] }) {
+  const ofRun = <T extends { run?: string }>(items: T[] = []) => items.filter((item) => item.run === run.id);
+  const { gates, questions, stalled, failed } = inbox.value ?? {};
+  return (
+    <Cards
+      inRun
+      approvals={approvals}
+      gates={ofRun(gates)}
+      questions={ofRun(questions)}
+      stalled={ofRun(stalled)}
+      failed={ofRun(failed)}
+    />
   );
 }
 
@@ -70,27 +76,28 @@ function Holdup({ run }: { run: Run }) {
 }
 
 function Outcome({ run }: { run: Run }) {
-  const review = useAction(() => reviewBranch(run));
-  const { completed } = run.counts;
   const merged = worktreeOf(run)?.merged;
   const finished = run.status !== "cancelled";
-  const button = completed > 0 && (
+  const title = merged ? `Merged into ${merged.into}` : finished ? "Every task is completed" : "Cancelled";
+  return (
+    <Callout variant={finished ? "success" : "info"} role="status" title={title} actions={<ReviewButton run={run} />}>
+      <p>
+        <CodeSpans text={describeBranch(run)} />
+      </p>
+    </Callout>
+  );
+}
+
+export const describeBranch = ({ branch, counts: { completed } }: Run) =>
+  completed > 0 ? `\`${branch}\` holds the work of ${count(completed, "task")}.` : "No task was completed.";
+
+export function ReviewButton({ run }: { run: Run }) {
+  const review = useAction(() => reviewBranch(run));
+  const merged = worktreeOf(run)?.merged;
+  if (run.counts.completed === 0) return null;
+  return (
     <Button small look={merged ? "plain" : "primary"} icon={GitMerge} disabled={review.running} onClick={review.run}>
       {review.running ? "Opening…" : merged ? "Review" : "Review and merge"}
     </Button>
-  );
-  const title = merged ? `Merged into ${merged.into}` : finished ? "Every task is completed" : "Cancelled";
-  return (
-    <Callout variant={finished ? "success" : "info"} role="status" title={title} actions={button}>
-      <p>
-        <CodeSpans
-          text={
-            completed > 0
-              ? `\`${run.branch}\` holds the work of ${count(completed, "task")}.`
-              : "No task was completed."
-          }
-        />
-      </p>
-    </Callout>
   );
 }

@@ -1,8 +1,10 @@
 import { Plus, Workflow } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { GraphId, Run } from "../api/generated";
 import { Button } from "../components/Button";
+import { lazy } from "../components/lazy";
 import { Centered, Empty, Failed, Loading } from "../components/Placeholder";
 import { generation } from "../state/store";
 import { selectedTask, selectTask } from "./actions";
@@ -26,6 +28,8 @@ export interface RunProps {
   details: Details;
 }
 
+const TeamView = lazy(() => import("../teams/TeamView").then((module) => module.TeamView));
+
 const VIEWS = { Graph, List: TaskList, Mail: MailView };
 type View = keyof typeof VIEWS;
 
@@ -44,17 +48,25 @@ export function RunView({ id }: { id: GraphId }) {
   }, [mirrored, generation.value]);
 
   const run = runs.value.get(id);
-  const wasListed = useRef(false);
-  wasListed.current ||= Boolean(run);
+  const lastListed = useRef(run);
+  lastListed.current = run ?? lastListed.current;
   const details = mirrored.value.value;
   const problem = mirrored.problem.value ?? runsProblem.value;
-  if (run && details && !problem) return <LoadedRun run={run} details={details} />;
+  if (run && details && !problem)
+    return run.team ? (
+      <TeamView id={run.team} run={run} details={details} />
+    ) : (
+      <LoadedRun run={run} details={details} />
+    );
   return (
     <Centered>
       {problem ? (
         <Failed title="Could not load the run" problem={problem} retry={() => (mirrored.load(), loadRuns())} />
-      ) : details && wasListed.current ? (
-        <Empty icon={Workflow} title="This run has been forgotten">
+      ) : details && lastListed.current ? (
+        <Empty
+          icon={Workflow}
+          title={lastListed.current.team ? "This team has been deleted" : "This run has been forgotten"}
+        >
           Its branch is still in the repository, and its workers are in the Archive.
         </Empty>
       ) : (
@@ -67,10 +79,6 @@ export function RunView({ id }: { id: GraphId }) {
 function LoadedRun({ run, details }: RunProps) {
   const [view, setView] = useState<View>("Graph");
   const Shown = view !== "Mail" && details.tasks.size === 0 ? NoTasks : VIEWS[view];
-  function addTask() {
-    edit(newTaskKey(run), {});
-    selectTask(newTaskKey(run));
-  }
   return (
     <section class={styles.run} aria-label={`Run: ${run.title}`}>
       <RunHeader run={run} details={details} />
@@ -85,7 +93,7 @@ function LoadedRun({ run, details }: RunProps) {
         </div>
         <Totals run={run} details={details} />
         {run.status !== "cancelled" && (
-          <Button small look="quiet" icon={Plus} onClick={addTask}>
+          <Button small look="quiet" icon={Plus} onClick={() => addTask(run)}>
             Add task
           </Button>
         )}
@@ -95,7 +103,9 @@ function LoadedRun({ run, details }: RunProps) {
           <RunNews run={run} details={details} />
           <Shown run={run} details={details} />
         </div>
-        <Panel run={run} details={details} />
+        <TaskSide run={run} details={details}>
+          <Overview run={run} details={details} />
+        </TaskSide>
       </div>
     </section>
   );
@@ -113,15 +123,17 @@ function NoTasks({ run }: RunProps) {
   );
 }
 
-function Panel({ run, details }: RunProps) {
+export function addTask(run: Run) {
+  edit(newTaskKey(run), {});
+  selectTask(newTaskKey(run));
+}
+
+/** The selected task or its editor, and otherwise `children`. */
+export function TaskSide({ run, details, children }: RunProps & { children: ComponentChildren }) {
   const key = selectedTask.value ?? "";
   const task = details.tasks.get(key);
   if (edits.value.has(key) && (task || key === newTaskKey(run))) {
     return <TaskEditor key={key} run={run} details={details} task={task} />;
   }
-  return task ? (
-    <TaskPanel key={key} run={run} details={details} task={task} />
-  ) : (
-    <Overview run={run} details={details} />
-  );
+  return task ? <TaskPanel key={key} run={run} details={details} task={task} /> : <>{children}</>;
 }

@@ -10,10 +10,10 @@ export interface Standing {
 
 type Sessions = ReadonlyMap<SessionKey, Session>;
 
-const NEEDS_YOU: Standing = { state: "waiting", label: "Needs you" };
+export const NEEDS_YOU: Standing = { state: "waiting", label: "Needs you" };
 const COMPLETED: Standing = { state: "done", label: "Completed" };
 const FAILED: Standing = { state: "failed", label: "Failed" };
-const PAUSED: Standing = { state: "idle", label: "Paused" };
+export const PAUSED: Standing = { state: "idle", label: "Paused" };
 
 const RUNS: Record<RunStatus, Standing> = {
   planning: { state: "waiting", label: "Plan to review" },

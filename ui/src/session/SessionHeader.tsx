@@ -9,6 +9,7 @@ import {
   History,
   Pencil,
   Trash2,
+  Users,
   X,
 } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -16,23 +17,32 @@ import { agentName } from "../agents/agents";
 import type { Session, Worktree } from "../api/generated";
 import { Button } from "../components/Button";
 import { copyText } from "../components/clipboard";
+import { lazy } from "../components/lazy";
 import { Menu } from "../components/Menu";
 import { focusPrompt } from "../composer/PromptBox";
 import { folderName, shortRef } from "../format/format";
 import { showLoopHistory } from "../loops/actions";
-import { workerOf } from "../loops/loops";
+import { liveLoopOf, workerOf } from "../loops/loops";
+import { openRun } from "../runs/runs";
 import { isComposing, KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { dialog } from "../state/view";
 import { closeTab } from "../tabs/actions";
+import { isLive } from "../teams/membership";
+import { teamOfSession } from "../teams/teams";
 import { TerminalButtons } from "../terminal/SessionTerminals";
 import { worktrees } from "../worktrees/worktrees";
 import { deleteSession, stopSession, updateSession } from "./actions";
 import styles from "./SessionView.module.css";
 
+const LeadDialog = lazy(() => import("../teams/start/LeadDialog").then((module) => module.LeadDialog));
+
 export function SessionHeader({ session }: { session: Session }) {
   const { key, title } = session;
   const [renaming, setRenaming] = useState(false);
+  const [leading, setLeading] = useState(false);
+  const team = teamOfSession(session);
+  const taken = Boolean(liveLoopOf(key) || (team && isLive(team)));
   const worktreeId = session.worktree?.id;
   const worktree = worktrees.value?.get(worktreeId ?? "");
   const rename = () => setRenaming(true);
@@ -57,6 +67,11 @@ export function SessionHeader({ session }: { session: Session }) {
           <Bot />
           {agentName(session.agentId)}
         </span>
+        {team && (
+          <Button small look="quiet" icon={Users} title="Show its team" onClick={() => openRun(team.run)}>
+            Team
+          </Button>
+        )}
         <TerminalButtons session={session} />
         {worktreeId && (
           <Button small icon={GitMerge} title={`Merge (${KEYS.merge.label})`} onClick={merge}>
@@ -69,12 +84,14 @@ export function SessionHeader({ session }: { session: Session }) {
             { label: "Rename", icon: Pencil, run: rename },
             { label: "Copy folder path", icon: Copy, run: () => copyText(session.spawnedCwd) },
             { label: "Loop history", icon: History, run: () => showLoopHistory(key) },
+            { label: "Lead a team…", icon: Users, disabled: taken, run: () => setLeading(true) },
             { label: "Stop the agent", icon: CircleStop, run: () => stopSession(workerOf(session).key) },
             { label: "Close tab", icon: X, run: () => closeTab(key) },
             { label: "Delete session", icon: Trash2, run: () => deleteSession(session) },
           ]}
         />
       </div>
+      {leading && <LeadDialog session={session} onClose={() => setLeading(false)} />}
     </header>
   );
 }

@@ -58,7 +58,7 @@ function SessionProblem({ problem, chat }: { problem?: Problem; chat: Chat }) {
 }
 
 /** A turn that ends while the user is in another program stays unread until they come back. */
-function useMarkRead(key = "") {
+export function useMarkRead(key = "") {
   const unread = engineSessions.value.get(key)?.unread;
   useEffect(() => {
     if (!unread) return;

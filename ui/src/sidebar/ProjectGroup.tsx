@@ -1,11 +1,13 @@
 import { useComputed } from "@preact/signals";
 import { Plus, Trash2 } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Session } from "../api/generated";
 import { IconButton } from "../components/Button";
 import { lazy } from "../components/lazy";
 import { StateMark } from "../components/StateMark";
 import { chooseProject } from "../newSession/picks";
+import type { Standing } from "../runs/standing";
 import { deleteSession } from "../session/actions";
 import { needsUser, stateOf } from "../session/attention";
 import { selectedKey } from "../state/store";
@@ -44,7 +46,14 @@ export function ProjectGroup({ root, name, sessions, runs }: Group) {
   );
 }
 
-function SessionLink({ session }: { session: Session }) {
+interface LinkProps {
+  session: Session;
+  /** With `children`, how a team shows its member. */
+  standing?: Standing;
+  children?: ComponentChildren;
+}
+
+export function SessionLink({ session, standing, children }: LinkProps) {
   const current = useComputed(() => !page.value && selectedKey.value === session.key).value;
   return (
     <div class={styles.entry}>
@@ -55,8 +64,8 @@ function SessionLink({ session }: { session: Session }) {
         title={session.title}
         onClick={() => openTab(session.key)}
       >
-        <StateMark state={stateOf(session)} />
-        <span class="truncate">{session.title}</span>
+        <StateMark state={stateOf(session)} {...standing} />
+        {children ?? <span class="truncate">{session.title}</span>}
       </button>
       <IconButton
         small

@@ -12,13 +12,18 @@ import { KEYS } from "../shortcuts/keys";
 import { projects, selectedKey, sessions } from "../state/store";
 import { page, type Page } from "../state/view";
 import { openTab } from "../tabs/actions";
+import { teamOfSession } from "../teams/teams";
 import { groupByProject } from "./groups";
 import { ProjectGroup } from "./ProjectGroup";
 import { Resizer } from "./Resizer";
 import styles from "./Sidebar.module.css";
 
 export function Sidebar() {
-  const groups = useComputed(() => groupByProject(sessions.value.values(), projects.value, runs.value.values())).value;
+  const groups = useComputed(() => {
+    // A team lists its own members.
+    const loose = [...sessions.value.values()].filter((session) => !teamOfSession(session));
+    return groupByProject(loose, projects.value, runs.value.values());
+  }).value;
   const needing = [...sessions.value.values()].filter(needsUser).length;
   const pageLink = (name: Page) => ({ current: page.value === name, onClick: () => (page.value = name) });
   return (

@@ -23,15 +23,17 @@ const PAGE_DOWN = shortcut("PageDown");
 interface Props {
   session: Session;
   chat: Chat;
+  /** Off for all but one, where several show. */
+  keyboard?: boolean;
 }
 
 const isAtWork = ({ status, activity }: Session) => status === "working" || status === "starting" || Boolean(activity);
 
-export function Transcript({ session, chat }: Props) {
+export function Transcript({ session, chat, keyboard = true }: Props) {
   const history = chat.history.value;
   const problem = chat.problem.value;
   if (history && (history.items.length > 0 || isAtWork(session)))
-    return <Rows session={session} chat={chat} history={history} />;
+    return <Rows session={session} chat={chat} keyboard={keyboard} history={history} />;
   return (
     <Centered>
       {history ? (
@@ -49,7 +51,7 @@ export function Transcript({ session, chat }: Props) {
   );
 }
 
-function Rows({ session, chat, history }: Props & { history: History }) {
+function Rows({ session, chat, keyboard, history }: Props & { history: History }) {
   const scroller = useRef<HTMLDivElement>(null);
   const opened = chat.opened.value;
   const atWork = isAtWork(session);
@@ -64,10 +66,14 @@ function Rows({ session, chat, history }: Props & { history: History }) {
   useEffect(() => void (wantsOlder && chat.loadOlder()), [wantsOlder, history.items[0]]);
 
   const turnPage = (pages: number) => scroller.current?.scrollBy(0, pages * scroller.current.clientHeight);
-  useShortcuts([
-    [PAGE_UP, () => turnPage(-0.85)],
-    [PAGE_DOWN, () => turnPage(0.85)],
-  ]);
+  useShortcuts(
+    !keyboard
+      ? []
+      : [
+          [PAGE_UP, () => turnPage(-0.85)],
+          [PAGE_DOWN, () => turnPage(0.85)],
+        ],
+  );
 
   const scrolledAway = !chat.following.value && virtualizer.getDistanceFromEnd() > 40;
   return (

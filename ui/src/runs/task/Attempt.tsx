@@ -5,6 +5,7 @@ import { StateMark } from "../../components/StateMark";
 import { sessions } from "../../state/store";
 import { isLive } from "../details";
 import { Elapsed } from "../Elapsed";
+import { nameOf } from "../handles";
 import shared from "../Run.module.css";
 import { describeSpent, totalSpent } from "../spending";
 import { attemptStanding } from "../standing";
@@ -23,6 +24,7 @@ export function Attempt({ run, attempt, number }: { run: Run; attempt: Dispatch;
         <small>Attempt {number}</small>
       </div>
       <small>
+        {run.team && `${nameOf(attempt.to, run.id)} · `}
         {agent && `${agentName(agent)} · `}
         {endedAt ? <Elapsed millis={endedAt - createdAt} /> : <Elapsed since={createdAt} />}
         {describeSpent(totalSpent(attempt.spent, usage ? [usage] : [])).map((figure) => ` · ${figure}`)}

@@ -1,4 +1,4 @@
-import { Bot, Plus, X } from "lucide-preact";
+import { Bot, Plus, Users, X } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { agentName } from "../../agents/agents";
 import { call } from "../../api/client";
@@ -9,6 +9,7 @@ import { Menu } from "../../components/Menu";
 import { Section } from "../../components/Page";
 import { useAction } from "../../components/useAction";
 import { KEYS } from "../../shortcuts/keys";
+import { teamOfRun } from "../../teams/teams";
 import { selectTask } from "../actions";
 import { agentChoices } from "../agentChoices";
 import type { Details } from "../details";
@@ -18,6 +19,7 @@ import { dropEdit, edit, edits, newTaskKey } from "./edits";
 import styles from "./Task.module.css";
 
 const RUNS_AGENT = "The run's agent";
+const ANY_MEMBER = "Any member";
 
 /** The engine names tasks by their ids, which the window never shows. */
 function withTitles(problem: Problem, tasks: Details["tasks"]): Problem {
@@ -29,7 +31,7 @@ function withTitles(problem: Problem, tasks: Details["tasks"]): Problem {
 export function TaskEditor({ run, details: { tasks }, task }: RunProps & { task?: Task }) {
   const key = task?.id ?? newTaskKey(run);
   const changes = edits.value.get(key);
-  const { spec = "", agent = "", check = "", ...rest } = { ...task, ...changes };
+  const { spec = "", agent = "", member, check = "", ...rest } = { ...task, ...changes };
   const deps = (rest.deps ?? []).filter((id) => tasks.has(id));
   const specField = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => specField.current!.focus(), []);
@@ -42,6 +44,7 @@ export function TaskEditor({ run, details: { tasks }, task }: RunProps & { task?
           spec,
           deps,
           agent: agent || undefined,
+          member,
           check: check || undefined,
         }));
     dropEdit(key);
@@ -56,6 +59,11 @@ export function TaskEditor({ run, details: { tasks }, task }: RunProps & { task?
     { label: RUNS_AGENT, checked: !agent, run: () => edit(key, { agent: "" }) },
     ...agentChoices((id) => edit(key, { agent: id }), agent),
   ];
+  const memberItems = [undefined, ...(teamOfRun(run)?.members ?? []).map(({ name }) => name)].map((name) => ({
+    label: name ?? ANY_MEMBER,
+    checked: name === member,
+    run: () => edit(key, { member: name }),
+  }));
 
   return (
     <aside
@@ -93,20 +101,31 @@ export function TaskEditor({ run, details: { tasks }, task }: RunProps & { task?
           {deps.length === 0 && <li class="faint">Nothing</li>}
         </ul>
       </Section>
-      <Section
-        title="Agent"
-        actions={
-          <Menu
-            label="Agent"
-            look="plain"
-            icon={Bot}
-            value={agent ? agentName(agent) : RUNS_AGENT}
-            items={agentItems}
-          />
-        }
-      >
-        {null}
-      </Section>
+      {run.team ? (
+        !task && (
+          <Section
+            title="Member"
+            actions={<Menu label="Member" look="plain" icon={Users} value={member ?? ANY_MEMBER} items={memberItems} />}
+          >
+            {null}
+          </Section>
+        )
+      ) : (
+        <Section
+          title="Agent"
+          actions={
+            <Menu
+              label="Agent"
+              look="plain"
+              icon={Bot}
+              value={agent ? agentName(agent) : RUNS_AGENT}
+              items={agentItems}
+            />
+          }
+        >
+          {null}
+        </Section>
+      )}
       <label>
         Check: a command that must pass
         <input

@@ -15,7 +15,7 @@ import { Decisions } from "../Decisions";
 import { dependentsOf } from "../details";
 import shared from "../Run.module.css";
 import type { RunProps } from "../RunView";
-import { taskStanding } from "../standing";
+import { hasEnded, taskStanding } from "../standing";
 import { Attempt } from "./Attempt";
 import { edit } from "./edits";
 import styles from "./Task.module.css";
@@ -23,7 +23,7 @@ import styles from "./Task.module.css";
 const USUALLY_LISTED = 8;
 
 export function TaskPanel({ run, details, task }: RunProps & { task: Task }) {
-  const { id, title, spec, status, agent, check, result } = task;
+  const { id, title, spec, status, agent, member, check, result } = task;
   const standing = taskStanding(task, run, details, sessions.value);
   const attempts = details.attempts.get(id) ?? [];
   const latest = attempts.at(-1);
@@ -39,7 +39,7 @@ export function TaskPanel({ run, details, task }: RunProps & { task: Task }) {
           {standing.label}
         </p>
       </div>
-      {run.status !== "cancelled" && status !== "completed" && (
+      {(run.team ? !hasEnded(run) : run.status !== "cancelled") && status !== "completed" && (
         <TaskActions task={task} dependents={dependents} byHand={run.status === "open"} />
       )}
       {instructions && <p class={shared.text}>{instructions}</p>}
@@ -48,6 +48,12 @@ export function TaskPanel({ run, details, task }: RunProps & { task: Task }) {
           <>
             <dt>Agent</dt>
             <dd>{agentName(agent)}</dd>
+          </>
+        )}
+        {member && (
+          <>
+            <dt>Kept for</dt>
+            <dd>{member}</dd>
           </>
         )}
         {check && (

@@ -3,7 +3,8 @@ import { signal } from "@preact/signals";
 import type { Run, TaskEdit } from "../../api/generated";
 import { without } from "../../state/live";
 
-export type Changes = Omit<TaskEdit, "task">;
+/** Only a new task can be kept for a team's `member`. */
+export type Changes = Omit<TaskEdit, "task"> & { member?: string };
 
 /** By the task's id, or by `newTaskKey`. */
 export const edits = signal<ReadonlyMap<string, Changes>>(new Map());
