@@ -83,6 +83,9 @@ test("a team starts from the box, takes a task, an approval and a message, and i
   await app.type(":focus", "Stand by{Enter}");
   await app.waitForText("Heard you", `${chatOf("second")} ${AGENT_SAYS}`);
   await app.waitForText("1 / 10,000", meter("Messages"));
+  await app.waitForText("Stand by", `${chatOf("second")} [role=log]`);
+  await app.click(button("Show the team’s instructions", chatOf("second")));
+  await app.waitForText("How it works", chatOf("second"));
 
   await app.click(view("Tasks"));
   await app.waitForText("No tasks yet");

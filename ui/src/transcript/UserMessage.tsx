@@ -3,6 +3,7 @@ import type { Item } from "../api/generated";
 import { Button } from "../components/Button";
 import { Images } from "../images/Images";
 import { readLoopMessage } from "../loops/message";
+import { afterBriefing } from "../teams/briefing";
 import { Fold, type Folding } from "./Fold";
 import styles from "./Items.module.css";
 import { asOutput, LongText } from "./LongText";
@@ -22,17 +23,18 @@ export function UserMessage({ item, open, onToggle }: Folding & { item: Item }) 
       </Fold>
     );
   }
-  const typed = fromLoop?.prompt ?? text.trimEnd();
+  const fromTeam = afterBriefing(text);
+  const typed = fromLoop?.prompt ?? fromTeam ?? text.trimEnd();
   const start = startOf(typed);
   const cut = start.length < typed.length;
-  const long = cut || fromLoop;
+  const long = cut || fromLoop || fromTeam;
   return (
     <article class={styles.user} aria-label="You">
       {item.images?.length ? <Images ids={item.images} /> : null}
       {long && !open ? asTyped(cut ? `${start}…` : start) : <LongText item={item} show={asTyped} />}
       {long && (
         <Button small aria-expanded={open} onClick={onToggle}>
-          {open ? "Show less" : cut ? "Show more" : "Show the loop’s instructions"}
+          {open ? "Show less" : cut ? "Show more" : `Show the ${fromLoop ? "loop" : "team"}’s instructions`}
         </Button>
       )}
     </article>
