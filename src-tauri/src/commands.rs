@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use coppice_api::{ApiError, ApiResult, Code, Seq};
 use serde_json::Value;
 use tauri::ipc::{Channel, Invoke, InvokeResponseBody, Response};
-use tauri::{AppHandle, Runtime, State, Url, WebviewWindow};
+use tauri::{AppHandle, Runtime, State, Theme, Url, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
 
 use crate::feed::Feed;
@@ -13,7 +13,20 @@ use crate::link::Link;
 use crate::pages::Pages;
 
 pub fn handler<R: Runtime>() -> impl Fn(Invoke<R>) -> bool + Send + Sync + 'static {
-    tauri::generate_handler![call, subscribe, pick_folder, open_url, window_ready, flushed, close_window, quit]
+    tauri::generate_handler![
+        call,
+        subscribe,
+        pick_folder,
+        save_text,
+        open_url,
+        set_zoom,
+        set_theme,
+        start_at_login,
+        window_ready,
+        flushed,
+        close_window,
+        quit
+    ]
 }
 
 /// Any method of the API. Its result reaches the page as the engine wrote it, without being parsed on the way.
@@ -45,6 +58,41 @@ async fn pick_folder<R: Runtime>(window: WebviewWindow<R>) -> Option<PathBuf> {
     let dialog = window.dialog().file().set_parent(&window).set_title("Choose a folder").set_directory(start);
     dialog.pick_folder(|folder| drop(chosen.send(folder)));
     choice.await.ok()??.into_path().ok()
+}
+
+/// Asks where to, and gives that place.
+#[tauri::command]
+async fn save_text<R: Runtime>(window: WebviewWindow<R>, name: String, text: String) -> ApiResult<Option<PathBuf>> {
+    let (chosen, choice) = tokio::sync::oneshot::channel();
+    let dialog = window
+        .dialog()
+        .file()
+        .set_parent(&window)
+        .set_title("Choose a file")
+        .set_directory(std::env::home_dir().unwrap_or_default());
+    dialog.set_file_name(name.replace(['/', '\\'], "-")).save_file(|file| drop(chosen.send(file)));
+    let Some(path) = choice.await.ok().flatten().and_then(|file| file.into_path().ok()) else { return Ok(None) };
+    let written = tokio::fs::write(&path, text).await.map_err(|cause| {
+        ApiError::new(Code::InvalidParams, format!("{} cannot be written: {cause}", path.display()))
+            .next_step("Choose another place.")
+    });
+    written.map(|()| Some(path))
+}
+
+#[tauri::command]
+fn set_zoom<R: Runtime>(window: WebviewWindow<R>, factor: f64) -> ApiResult<()> {
+    window.set_zoom(factor).map_err(ApiError::runtime)
+}
+
+/// For the menu bar and the system's dialogs. With none, they follow the system.
+#[tauri::command]
+fn set_theme<R: Runtime>(window: WebviewWindow<R>, theme: Option<Theme>) -> ApiResult<()> {
+    window.set_theme(theme).map_err(ApiError::runtime)
+}
+
+#[tauri::command]
+async fn start_at_login(on: Option<bool>) -> ApiResult<bool> {
+    crate::login::start_at_login(on)
 }
 
 /// Links come from agents and repositories, so a scheme that could run a program or open a file is refused.

@@ -1,4 +1,5 @@
-//! Files dropped on a window. WebKitGTK keeps them from the page, so they are read here and sent as `dropped`.
+//! Files dropped on a window. WebKitGTK keeps them from the page, so an image is read here, any other is named,
+//! and each is sent as `dropped`.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 use tauri::{Emitter, Runtime, Window};
 
 const LARGEST_MIB: u64 = 20;
+const IMAGES: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
 
 /// One event for each file, so that a large drop is never in memory at once.
 pub fn hand_over<R: Runtime>(window: Window<R>, paths: Vec<PathBuf>) {
@@ -22,6 +24,10 @@ pub fn hand_over<R: Runtime>(window: Window<R>, paths: Vec<PathBuf>) {
 
 fn describe(path: &Path) -> Value {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if !IMAGES.iter().any(|image| extension == *image) {
+        return json!({ "name": name, "path": path.to_string_lossy() });
+    }
     match read(path) {
         Ok(bytes) => json!({ "name": name, "data": BASE64_STANDARD.encode(bytes) }),
         Err(cause) => json!({ "name": name, "problem": cause.to_string() }),

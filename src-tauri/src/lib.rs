@@ -8,6 +8,8 @@ mod follow;
 mod instance;
 mod launch;
 mod link;
+mod login;
+mod menus;
 mod notifications;
 mod overview;
 mod page;

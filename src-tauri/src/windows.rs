@@ -14,7 +14,7 @@ use tauri::{
 
 use crate::link::Link;
 use crate::pages::Pages;
-use crate::{dropped, page, platform, preferences, quit};
+use crate::{dropped, menus, page, platform, preferences, quit};
 
 const MAIN: &str = "main";
 const PROMPT: &str = "prompt";
@@ -34,6 +34,8 @@ pub fn show_main<R: Runtime>(app: &AppHandle<R>) -> tauri::Result<()> {
     let size = preferences::window_size(app);
     let builder = WebviewWindowBuilder::new(app, MAIN, WebviewUrl::default())
         .title("Coppice")
+        .menu(menus::bar(app)?)
+        .on_menu_event(menus::on_event)
         .min_inner_size(MIN_WIDTH.into(), MIN_HEIGHT.into())
         .inner_size(size.width.max(MIN_WIDTH).into(), size.height.max(MIN_HEIGHT).into())
         .maximized(size.maximized);
@@ -77,6 +79,7 @@ fn open<R: Runtime>(app: &AppHandle<R>, builder: WebviewWindowBuilder<'_, R, App
     let theme = preferences::theme(app);
     let window = builder
         .background_color(background(theme.unwrap_or(Theme::Dark)))
+        .theme(theme)
         .center()
         .prevent_overflow()
         .on_navigation(page::is_own)

@@ -1,5 +1,6 @@
 //! The real agent CLIs through the real engine, offline against a mock model. README.md says how.
 
+mod branching;
 mod conversation;
 mod install;
 mod lab;
@@ -24,6 +25,9 @@ macro_rules! tests {
 
 tests! {
     claude: [
+        branching::rewinds_and_forks_without_a_summary,
+        branching::goes_on_in_its_own_cli,
+        branching::adopts_a_conversation_from_its_own_cli,
         orchestration::calls_coppices_tools_without_asking,
         orchestration::does_not_take_a_projects_server_for_coppices,
         conversation::edits_asks_is_interrupted_and_resumes,
@@ -44,6 +48,9 @@ tests! {
         trouble::keeps_an_event_that_it_does_not_know,
     ]
     codex: [
+        branching::rewinds_and_forks_without_a_summary,
+        branching::goes_on_in_its_own_cli,
+        branching::adopts_a_conversation_from_its_own_cli,
         orchestration::calls_coppices_tools_without_asking,
         orchestration::does_not_take_a_projects_server_for_coppices,
         conversation::edits_asks_is_interrupted_and_resumes,
@@ -65,6 +72,8 @@ tests! {
         trouble::keeps_a_conversation_that_is_open_elsewhere,
     ]
     opencode: [
+        branching::rewinds_with_a_summary,
+        branching::goes_on_in_its_own_cli,
         orchestration::calls_coppices_tools_without_asking,
         conversation::edits_asks_is_interrupted_and_resumes,
         conversation::takes_images_models_and_steering,
@@ -75,6 +84,8 @@ tests! {
         trouble::starts_anew_when_it_has_forgotten,
     ]
     gemini: [
+        branching::rewinds_with_a_summary,
+        branching::goes_on_in_its_own_cli,
         orchestration::calls_coppices_tools_without_asking,
         orchestration::does_not_take_a_projects_server_for_coppices,
         planning::changes_nothing_until_its_plan_is_approved,

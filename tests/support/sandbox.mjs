@@ -112,7 +112,7 @@ export class Sandbox {
 
   /** Gives everything started from now on a display, a window manager and a session bus of its own. */
   async startDesktop() {
-    const screen = ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"];
+    const screen = ["-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-noreset"];
     const bus = ["--print-address", `--config-file=${join(root, "tests/support/bus.conf")}`];
     const quietly = { stdio: ["ignore", "pipe", "ignore"] };
     const servers = [this.spawn("Xvfb", screen, quietly), this.spawn("dbus-daemon", bus, quietly)];

@@ -172,9 +172,10 @@ class App extends Sandbox {
     await this.webdriver("POST", "/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
   }
 
+  /** The menu bar takes a little of the height. */
   async resize(width, height) {
     this.run("xdotool", ["search", "--name", "^Coppice$", "windowsize", String(width), String(height)]);
-    await this.waitFor((...size) => innerWidth === size[0] && innerHeight === size[1], width, height);
+    await this.waitFor((...size) => innerWidth === size[0] && Math.abs(innerHeight - size[1]) < 50, width, height);
   }
 
   async screenshot(file) {

@@ -1,8 +1,9 @@
 // What a user does in most of these tests.
 import { once } from "node:events";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
+import { root } from "../../scripts/shell.mjs";
 import { launch, until } from "./driver.mjs";
 
 export const TASK = "textarea[aria-label=Task]";
@@ -59,6 +60,24 @@ export async function serve(t, handler) {
 export async function choose(app, menu, item) {
   await app.click(`button${labelled(menu)}`);
   await app.click({ css: "[role^=menuitem]", text: item });
+}
+
+/** Runs the palette's first match. */
+export async function command(app, name) {
+  await app.press("Control+k");
+  await app.type("dialog input", name);
+  await app.waitForText(name, "[role=option][aria-selected=true]");
+  await app.press("Enter");
+}
+
+/** Gives the project a bare remote, and the user a stand-in `gh` that knows `state`. */
+export function onGithub(app, state) {
+  app.git(app.root, "clone", "--bare", app.project, "remote");
+  app.git(app.project, "remote", "add", "origin", join(app.root, "remote"));
+  writeFileSync(join(app.env.HOME, "github.json"), JSON.stringify(state));
+  writeFileSync(join(app.root, "bin/gh"), `#!/bin/sh\nexec node '${root}/tests/support/gh.mjs' "$@"\n`, {
+    mode: 0o755,
+  });
 }
 
 /** Puts the text in as a paste does, since a typed line break would send it. */

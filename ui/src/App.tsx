@@ -1,18 +1,23 @@
 import { useEffect } from "preact/hooks";
 import { loadAgents } from "./agents/agents";
+import { onMenuCommand } from "./api/shell";
 import styles from "./App.module.css";
+import { followChanges } from "./changes/summary";
 import { lazy } from "./components/lazy";
 import { Centered, Failed, Guarded, Loading } from "./components/Placeholder";
 import { useOnReturn } from "./components/useOnReturn";
 import { loadInbox } from "./inbox/waiting";
 import { everyLoop } from "./loops/loops";
+import { Choice, OpenDialog, Palette } from "./OpenDialog";
 import { loadRuns, shownRun } from "./runs/runs";
-import { loadTranscript, SessionView } from "./session/SessionView";
+import { Panes } from "./session/Panes";
+import { loadTranscript } from "./session/SessionView";
+import { useCommands } from "./shortcuts/commands";
 import { useShortcuts } from "./shortcuts/useShortcuts";
-import { windowShortcuts } from "./shortcuts/windowShortcuts";
+import { runFromMenu, tabShortcuts, windowCommands } from "./shortcuts/windowCommands";
 import { Sidebar } from "./sidebar/Sidebar";
 import { connect, connectionProblem, generation, selectedKey, selectedSession } from "./state/store";
-import { closeDialog, dialog, page, painted } from "./state/view";
+import { page, painted } from "./state/view";
 import { TabStrip } from "./tabs/TabStrip";
 import { teamIds } from "./teams/teams";
 import { ToastStack } from "./toasts/ToastStack";
@@ -25,9 +30,8 @@ const Settings = lazy(() => import("./settings/Settings").then((module) => modul
 const Archive = lazy(() => import("./archive/Archive").then((module) => module.Archive));
 const Inbox = lazy(() => import("./inbox/Inbox").then((module) => module.Inbox));
 const RunView = lazy(() => import("./runs/RunView").then((module) => module.RunView));
-const TrustDialog = lazy(() => import("./projects/TrustDialog").then((module) => module.TrustDialog));
-const MergeDialog = lazy(() => import("./merge/MergeDialog").then((module) => module.MergeDialog));
-const LoopHistory = lazy(() => import("./loops/history/HistoryDialog").then((module) => module.HistoryDialog));
+const Usage = lazy(() => import("./usage/Usage").then((module) => module.Usage));
+const Compare = lazy(() => import("./compare/Compare").then((module) => module.Compare));
 
 const SETTLED_MS = 500;
 
@@ -68,10 +72,13 @@ export function App({ quick }: { quick: boolean }) {
 }
 
 function Workspace() {
-  useShortcuts(windowShortcuts);
-  // A first prompt would otherwise wait for this code.
+  useShortcuts(tabShortcuts);
+  useCommands(windowCommands);
+  useEffect(() => (painted.value ? onMenuCommand(runFromMenu) : undefined), [painted.value]);
+  useEffect(() => (painted.value ? followChanges() : undefined), [painted.value]);
+  // A first prompt, or the first keys typed into the palette, would otherwise wait for this code.
   useEffect(() => {
-    const timer = setTimeout(loadTranscript, SETTLED_MS);
+    const timer = setTimeout(() => [loadTranscript, Palette.load, Choice.load].forEach((load) => load()), SETTLED_MS);
     return () => clearTimeout(timer);
   }, []);
   useEffect(() => {
@@ -94,14 +101,9 @@ function Content() {
   if (page.value === "settings") return <Settings />;
   if (page.value === "archive") return <Archive />;
   if (page.value === "inbox") return <Inbox />;
+  if (page.value === "usage") return <Usage />;
+  if (page.value?.startsWith("compare:")) return <Compare id={page.value.slice("compare:".length)} />;
   if (shownRun.value) return <RunView key={shownRun.value} id={shownRun.value} />;
   const session = selectedSession.value;
-  return session ? <SessionView key={session.key} session={session} /> : <NewSession />;
-}
-
-function OpenDialog() {
-  const open = dialog.value;
-  if (open?.type === "trust") return <TrustDialog cwd={open.cwd} onClose={closeDialog} />;
-  if (open?.type === "loops") return <LoopHistory sessionKey={open.sessionKey} onClose={closeDialog} />;
-  return open ? <MergeDialog key={open.id} id={open.id} title={open.title} onClose={closeDialog} /> : null;
+  return session ? <Panes selected={session} /> : <NewSession />;
 }

@@ -59,6 +59,10 @@ export interface Methods {
   "tabs.close": { params: TabsClose; result: Empty };
   /** Selects an open tab, or with no `sessionKey` the new-session box. */
   "tabs.select": { params: TabsSelect; result: Empty };
+  /** Puts a tab before another, or last. Pinned tabs stay ahead of the rest. */
+  "tabs.move": { params: TabsMove; result: Empty };
+  /** Pins a tab, or unpins it. */
+  "tabs.pin": { params: TabsPin; result: Empty };
   /** Every unsent text, oldest first. */
   "drafts.list": { params: DraftsList; result: Drafts };
   /** Stores a draft. One with no text and no images is removed. */
@@ -91,6 +95,62 @@ export interface Methods {
   "approvals.list": { params: ApprovalsList; result: Approvals };
   /** Answers one. `always` also adds its `rule` to the project. */
   "approvals.answer": { params: ApprovalsAnswer; result: Empty };
+  /** Finds the items that have all the words of `query`, newest first, in deleted sessions too. */
+  "chat.search": { params: ChatSearch; result: Hits };
+  /** A session's transcript as Markdown, without thinking or the output of tools. */
+  "chat.export": { params: ChatExport; result: Exported };
+  /** What was last typed to a session, or with none to start one, newest first. */
+  "chat.prompts": { params: ChatPrompts; result: Prompts };
+  /** Tokens and cost for each session and local day, newest first. */
+  "usage.list": { params: UsageList; result: UsageDays };
+  /** Stops the session, and returns its files and conversation to before a turn. That turn's message becomes the draft. Unless it has a managed worktree to itself, the call gives `confirmation_required` with `data.files`. */
+  "chat.rewind": { params: ChatRewind; result: Empty };
+  /** Returns to how things stood before a rewind, by default the latest. Work done since is kept as a rewind of its own. */
+  "chat.undoRewind": { params: ChatUndoRewind; result: Empty };
+  /** The latest 200 turns that have a checkpoint, and the rewinds that can be undone, both oldest first. */
+  "chat.checkpoints": { params: ChatCheckpoints; result: Checkpoints };
+  /** Starts a session in a new worktree, with a copy of this one's files and conversation. */
+  "sessions.fork": { params: SessionsFork; result: SessionCreated };
+  /** Gives one prompt to 2 to 8 agents, each in a worktree of its own. */
+  "comparisons.start": { params: ComparisonsStart; result: ComparisonStarted };
+  /** Keeps one session of a comparison, and deletes the others. `sessions.restore` brings one back. */
+  "comparisons.keep": { params: ComparisonsKeep; result: ComparisonKept };
+  /** The files that a session has changed. It takes none of git's locks. */
+  "changes.list": { params: ChangesList; result: Changes };
+  /** The unified diffs of up to 100 listed files, in order. */
+  "changes.patches": { params: ChangesPatches; result: Patches };
+  /** One side of a changed image. */
+  "changes.image": { params: ChangesImage; result: Image };
+  /** Totals and collisions for up to 100 sessions. With `after`, it waits until they are different, or until this connection calls it again. */
+  "changes.summary": { params: ChangesSummary; result: Summary };
+  /** Marks a file as viewed until it changes again. */
+  "changes.markViewed": { params: ChangesMarkViewed; result: Empty };
+  /** Takes back the change to one file, or one hunk of it. */
+  "changes.revert": { params: ChangesRevert; result: Reverted };
+  /** Undoes a revert, by default the session's latest. */
+  "changes.undoRevert": { params: ChangesUndoRevert; result: Empty };
+  /** Starts a session that reads the changes and reports on them. It is deleted with the one that it reviews. */
+  "changes.review": { params: ChangesReview; result: SessionCreated };
+  /** Keeps a comment on a line until `comments.send`. With `id`, it rewrites that comment. */
+  "comments.set": { params: CommentsSet; result: Comment };
+  /** Drops a comment. */
+  "comments.remove": { params: CommentsRemove; result: Empty };
+  /** A session's unsent comments, by file and line. */
+  "comments.list": { params: CommentsList; result: Comments };
+  /** Sends all of a session's comments to its agent as one message. */
+  "comments.send": { params: CommentsSend; result: Sent };
+  /** Stops a session's agent, and gives the command that carries on in its maker's own CLI. */
+  "sessions.handOver": { params: SessionsHandOver; result: HandedOver };
+  /** The latest 50 conversations in `cwd` that Claude Code or Codex has saved, and that no session has. */
+  "agents.conversations": { params: AgentsConversations; result: Conversations };
+  /** Makes a session of a conversation that was begun in the agent's own CLI. It works in `cwd` itself. */
+  "sessions.adopt": { params: SessionsAdopt; result: SessionCreated };
+  /** Opens a session's folder, or a file in it, in the user's editor or file manager. */
+  "files.open": { params: FilesOpen; result: Empty };
+  /** The 20 files under `cwd` whose paths best match `query`. Ignored files are left out. */
+  "files.complete": { params: FilesComplete; result: Completions };
+  /** Stores a file of at most 20 MiB, for a message to name. */
+  "files.add": { params: FilesAdd; result: FileAdded };
   /** Makes a worktree that no session owns. It answers once every file is there. */
   "worktrees.create": { params: WorktreesCreate; result: Worktree };
   /** Every worktree, archived ones too, oldest first. */
@@ -117,6 +177,22 @@ export interface Methods {
   "worktrees.merge": { params: WorktreesMerge; result: MergeOutcome };
   /** Takes the worktree's latest merge out of its target again. */
   "worktrees.undoMerge": { params: WorktreesUndoMerge; result: MergeUndone };
+  /** Commits all outstanding work, with the user's hooks. */
+  "worktrees.commit": { params: WorktreesCommit; result: Committed };
+  /** Commits outstanding work, and merges the base into the worktree. Conflicts are left there, marked. */
+  "worktrees.update": { params: WorktreesUpdate; result: Updated };
+  /** Updates the worktree, and asks its session's agent to resolve the conflicts or to mend a check that failed. */
+  "worktrees.askToFix": { params: WorktreesAskToFix; result: Sent };
+  /** The pairs of live worktrees whose changes, committed or not, would conflict in a three-way merge. */
+  "worktrees.collisions": { params: WorktreesCollisions; result: Collisions };
+  /** Commits outstanding work, pushes the branch, and opens a pull request with the user's `gh` unless one is open. */
+  "github.publish": { params: GithubPublish; result: Pull };
+  /** The latest pull request of a worktree's branch. */
+  "github.pull": { params: GithubPull; result: PullFound };
+  /** The project's latest open issues and pull requests. */
+  "github.list": { params: GithubList; result: Topics };
+  /** What `sessions.create` needs to work on an issue or pull request. It fetches a pull request's branch. */
+  "github.prepare": { params: GithubPrepare; result: Prepared };
   /** Starts a program on a new terminal. At most 100 can be open. */
   "terminals.create": { params: TerminalsCreate; result: TerminalCreated };
   /** The open terminals, oldest first. */
@@ -252,6 +328,8 @@ timeoutMs?: number, };
 
 export type Agents = { agents: Array<Agent>, };
 
+export type AgentsConversations = { cwd: string, };
+
 export type AgentsInstall = { id: string, };
 
 export type AgentsList = {
@@ -309,13 +387,67 @@ export type Bounds = { maxMembers: number,
 /** How many members may be in a turn at once, beside the lead. */
 maxParallelMembers: number, maxMessagesPerRun: number, maxWallClockMinutes: number, maxMemberTurns: number, };
 
+export type ChangedFile = { path: string, renamedFrom?: string, change: FileChange, content: Content,
+/** The id of the content on each side. */
+before?: string, after?: string,
+/** The new mode, such as `100755`, if that has changed. */
+mode?: string, added: number, removed: number, viewed: boolean, };
+
+export type Changes = { files: Array<ChangedFile>,
+/** Files over 8 MiB, submodules and other repositories, whose changes are not read. */
+unread: Array<string>, };
+
+export type ChangesImage = { sessionKey: SessionKey,
+/** A file's `before` or `after`. */
+id: string, };
+
+export type ChangesList = { sessionKey: SessionKey, scope?: Scope, runId?: RunId, };
+
+export type ChangesMarkViewed = { sessionKey: SessionKey, path: string,
+/** As listed. */
+after?: string, viewed: boolean, };
+
+export type ChangesPatches = { sessionKey: SessionKey, files: Array<Sides>,
+/** The unchanged lines around each hunk. The default is 3. */
+context?: number, };
+
+export type ChangesRevert = { sessionKey: SessionKey, scope?: Scope, runId?: RunId, path: string,
+/** As listed. The call is refused if the file has changed since. */
+after?: string,
+/** Counted from 0, in the diff with 3 lines of context. */
+hunk?: number, };
+
+export type ChangesReview = { sessionKey: SessionKey, agentId: string, select?: boolean, };
+
+export type ChangesSummary = { sessionKeys: Array<SessionKey>,
+/** The `version` of the last answer. */
+after?: string, };
+
+export type ChangesUndoRevert = { sessionKey: SessionKey, id?: number, };
+
 export type ChatAbort = { sessionKey: SessionKey, };
 
+export type ChatCheckpoints = { sessionKey: SessionKey, };
+
 export type ChatContinue = { sessionKey: SessionKey, };
+
+export type ChatExport = { sessionKey: SessionKey, };
 
 export type ChatHistory = { sessionKey: SessionKey, before?: number, limit?: number, };
 
 export type ChatItemText = { itemId: number, offset?: number, };
+
+export type ChatPrompts = { sessionKey?: SessionKey, };
+
+export type ChatRewind = { sessionKey: SessionKey, runId: RunId,
+/** `false` rewinds the conversation alone. */
+files?: boolean, confirm?: boolean, };
+
+export type ChatSearch = {
+/** At most 1 KiB. */
+query: string, sessionKey?: SessionKey,
+/** 50 by default, 1,000 at most. */
+limit?: number, };
 
 export type ChatSend = { sessionKey: SessionKey, message: string, images?: Array<ImageId>, idempotencyKey?: string,
 /** `false` means no desktop notification. */
@@ -329,6 +461,8 @@ export type ChatState = { sessionKey: SessionKey, };
 
 export type ChatStateResult = { queue: Array<QueuedMessage>, options: AgentOptions, seq: number, };
 
+export type ChatUndoRewind = { sessionKey: SessionKey, id?: number, };
+
 export type Check = { name: string, status: CheckStatus, detail: string, nextSteps: Array<string>, };
 
 export type CheckResult = { exitCode?: number,
@@ -339,14 +473,66 @@ output: string, };
 
 export type CheckStatus = "ok" | "warning" | "failed";
 
+export type CheckpointedTurn = { runId: RunId,
+/** The start of its message. */
+gist: string, };
+
+export type Checkpoints = { turns: Array<CheckpointedTurn>, rewinds: Array<Rewind>, };
+
 export type Claimed = { dispatch: Dispatch,
 /** The task, its dependencies' results, and how to report. */
 assignment: string, };
 
 /** What a program branches on. */
-export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "task_not_found" | "task_not_startable" | "inject_rejected" | "dependency_cycle" | "invalid_transition" | "team_state_invalid" | "engine_unavailable" | "runtime_error";
+export type Code = "unauthorized" | "forbidden" | "unknown_method" | "invalid_params" | "not_found" | "limit_exceeded" | "contract_mismatch" | "request_mismatch" | "invalid_state" | "invalid_config" | "start_failed" | "install_failed" | "not_a_repository" | "no_commits" | "git_failed" | "untrusted" | "confirmation_required" | "github_failed" | "task_not_found" | "task_not_startable" | "inject_rejected" | "dependency_cycle" | "invalid_transition" | "team_state_invalid" | "engine_unavailable" | "runtime_error";
 
 export type Collected = { removed: Array<WorktreeId>, orphansDeleted: number, snapshotsPruned: number, };
+
+export type Collision = { worktrees: [WorktreeId, WorktreeId], files: Array<string>, };
+
+export type Collisions = { collisions: Array<Collision>, };
+
+export type Comment = { id: number, path: string, line: number,
+/** The line was removed, and `line` is its number in the old file. */
+removed: boolean,
+/** The line's text as it was commented on. */
+quote: string, text: string, };
+
+export type Comments = { comments: Array<Comment>, };
+
+export type CommentsList = { sessionKey: SessionKey, };
+
+export type CommentsRemove = { sessionKey: SessionKey, id: number, };
+
+export type CommentsSend = { sessionKey: SessionKey, };
+
+export type CommentsSet = { sessionKey: SessionKey, id?: number, path: string, line: number, removed?: boolean, quote?: string, text: string,
+/** The draft that `text` came from, removed in the same commit. */
+draftId?: string, };
+
+export type Committed = {
+/** Absent if there was nothing to commit. */
+commit?: string, };
+
+export type ComparisonKept = { deleted: Array<SessionKey>, };
+
+export type ComparisonStarted = {
+/** Each session has it as `comparison`. */
+id: string, sessions: Array<SessionCreated>,
+/** Why the others did not start. If none did, the call fails. */
+problems: Array<Problem>, };
+
+export type ComparisonsKeep = { sessionKey: SessionKey, };
+
+export type ComparisonsStart = { agentIds: Array<string>, cwd: string, message: string, images?: Array<ImageId>, worktreeBaseRef?: string, permissionMode?: PermissionMode, draftId?: string, };
+
+export type Completions = { paths: Array<string>, };
+
+export type Content = "text" | "image" | "binary" | "unread" | "submodule";
+
+export type Conversation = { agentId: string, id: string, title: string, updatedAt: number, };
+
+export type Conversations = { conversations: Array<Conversation>, };
 
 export type Decision = "allow" | "always" | "deny";
 
@@ -425,10 +611,13 @@ export type Event = { "event": "events.reset", "data": Record<symbol, never> }
 | { "event": "tab.hidden", "data": { sessionKey: SessionKey, } }
 | { "event": "tab.retired", "data": { sessionKey: SessionKey, } }
 | { "event": "tab.selected", "data": { sessionKey?: SessionKey, } }
+| { "event": "tabs.arranged", "data": { tabs: Array<Tab>, } }
 | { "event": "draft.changed", "data": { draft: Draft, } }
 | { "event": "draft.removed", "data": { id: string, } }
 | { "event": "item.changed", "data": { sessionKey: SessionKey, item: Item, } }
 | { "event": "item.appended", "data": { sessionKey: SessionKey, itemId: number, text: string, textBytes?: number, } }
+| { "event": "chat.replaced", "data": { sessionKey: SessionKey, } }
+| { "event": "review.changed", "data": { sessionKey: SessionKey, } }
 | { "event": "queue.changed", "data": { sessionKey: SessionKey, queue: Array<QueuedMessage>, } }
 | { "event": "turn.started", "data": { sessionKey: SessionKey, runId: RunId, } }
 | { "event": "turn.ended", "data": { sessionKey: SessionKey, runId: RunId, status: TurnStatus, problem?: Problem, } }
@@ -445,7 +634,11 @@ export type Event = { "event": "events.reset", "data": Record<symbol, never> }
 
 export type EventsSubscribe = { after?: number, };
 
+export type Exported = { markdown: string, };
+
 export type FailedStart = { agentId: string, cwd: string, stage: StartStage, problem: Problem, };
+
+export type FileAdded = { path: string, };
 
 export type FileChange = "added" | "modified" | "deleted";
 
@@ -454,6 +647,16 @@ export type FileDiff = { path: string,
 patch: string, added: number, removed: number,
 /** The patch is only the start of the change; the counts are whole. */
 truncated: boolean, };
+
+export type FilesAdd = { name: string,
+/** Base64. */
+data: string, };
+
+export type FilesComplete = { cwd: string, query: string, };
+
+export type FilesOpen = { sessionKey: SessionKey,
+/** From the top of the checkout. */
+path?: string, with: Opener, };
 
 export type Findings = {
 /** The end of the agent's final message. */
@@ -481,14 +684,34 @@ export type GateId = string;
 
 export type GateResolve = { gate: GateId, resolution: string, };
 
+export type GithubList = { cwd: string, };
+
+export type GithubPrepare = { cwd: string, number: number, };
+
+export type GithubPublish = { id: WorktreeId,
+/** Also the commit's message. The default is the session's title. */
+title?: string,
+/** The default lists the commits. */
+body?: string, draft?: boolean, };
+
+export type GithubPull = { id: WorktreeId, };
+
 /** A run: an objective and its graph of tasks. */
 export type GraphId = string;
+
+export type HandedOver = { cwd: string, command: Array<string>, };
 
 export type History = { items: Array<Item>,
 /** There are older items. */
 more: boolean,
 /** The items include every event up to this one, and no later one. */
 seq: number, };
+
+export type Hit = { sessionKey: SessionKey, itemId: number, snippet: string, };
+
+export type Hits = { hits: Array<Hit>,
+/** Those that the hits are in. */
+sessions: Array<Session>, };
 
 export type Image = { mediaType: string,
 /** Base64. */
@@ -704,6 +927,8 @@ export type OneRun = { run: Run, };
 
 export type OneTask = { task: Task, };
 
+export type Opener = "editor" | "file_manager";
+
 export type OrchestrationEvent = { "event": "run.changed", "data": { run: Run, } }
 | { "event": "run.attention", "data": { run: GraphId, title: string, message: string, } }
 | { "event": "run.forgotten", "data": { id: GraphId, } }
@@ -718,9 +943,17 @@ export type OwnTeam = { you: string, objective: string, branch: string, team: Te
 
 export type OwnerKind = "session" | "manual";
 
+export type Patches = {
+/** Hunks with no file header. There are fewer than were asked for if they pass 8 MiB. */
+patches: Array<string>, };
+
 export type PermissionMode = "plan" | "ask" | "edit" | "full";
 
 export type PlanStep = { text: string, status: StepStatus, };
+
+export type Prepared = { title: string, message: string,
+/** A pull request's, for `worktreeBranch` and `worktreeBaseRef`. */
+branch?: string, baseRef?: string, };
 
 /** A cause and what to do about it, as stored on a record. */
 export type Problem = { message: string, nextSteps: Array<string>, };
@@ -756,6 +989,18 @@ export type ProjectsTrust = { cwd: string, };
 
 export type ProjectsUntrust = { cwd: string, };
 
+export type Prompts = { prompts: Array<string>, };
+
+export type Pull = { number: number, title: string, url: string, state: PullState, checks: Array<PullCheck>, };
+
+export type PullCheck = { name: string, state: PullCheckState, url?: string, };
+
+export type PullCheckState = "pending" | "passed" | "failed" | "skipped";
+
+export type PullFound = { pull?: Pull, };
+
+export type PullState = "draft" | "open" | "merged" | "closed";
+
 /** The user may also answer in their own words. */
 export type Question = { text: string, header?: string, multiple: boolean, options: Array<QuestionOption>, };
 
@@ -778,6 +1023,12 @@ export type ReceiptState = "ready" | "failed" | "outcome_unknown";
 export type ReplyToQuestion = {
 /** The question's id. */
 id: MailId, text: string, };
+
+export type Reverted = { id: number, };
+
+export type Rewind = { id: number, at: number,
+/** The start of the last message that undoing it brings back. */
+gist: string, };
 
 export type Run = { id: GraphId, title: string, objective: string, status: RunStatus,
 /** Why it is paused. */
@@ -853,6 +1104,8 @@ export type Runs = { runs: Array<Run>, seq: number, };
 
 export type Schedule = { agent: string, model?: string, maxParallel: number, permissionMode: PermissionMode, maxMinutes: number, maxTokens?: number, };
 
+export type Scope = "base" | "uncommitted" | "turn";
+
 export type SendMail = {
 /** A session's key, a terminal, `coordinator` or `user`. In a team, also a member's name, or `*` for all. */
 to: string, text: string,
@@ -865,7 +1118,9 @@ export type Sent = { runId: RunId, status: SendStatus, };
 
 export type Session = { key: SessionKey, agentId: string, title: string, status: SessionStatus, spawnedCwd: string, worktree?: SessionWorktree, projectRoot: string, parentKey?: SessionKey,
 /** The loop that made it, for one iteration or one verdict. Its tab is its parent's. */
-loopId?: LoopId, model?: string, permissionMode: PermissionMode,
+loopId?: LoopId,
+/** Sessions that were given one prompt to compare share this. */
+comparison?: string, model?: string, permissionMode: PermissionMode,
 /** What is being waited for, such as "Starting Claude" or a rate limit. */
 activity?: Activity,
 /** Why the status is `failed`. */
@@ -890,6 +1145,10 @@ export type SessionWorktree = { id: WorktreeId, branch: string, repoRoot: string
 
 export type Sessions = { sessions: Array<Session>, };
 
+export type SessionsAdopt = { agentId: string, cwd: string,
+/** The agent's own id for it. */
+conversation: string, select?: boolean, };
+
 export type SessionsCreate = {
 /** 16 random hex digits, from a caller that follows the session's events before the answer comes. */
 key?: SessionKey, agentId: string, cwd: string,
@@ -910,6 +1169,14 @@ loop?: LoopOptions, };
 
 export type SessionsDelete = { key: SessionKey, };
 
+export type SessionsFork = { sessionKey: SessionKey,
+/** Fork from before this turn, whose message becomes the draft. The default is from now. */
+runId?: RunId,
+/** Another agent gets a summary of the conversation with its first message. */
+agentId?: string, select?: boolean, };
+
+export type SessionsHandOver = { key: SessionKey, };
+
 export type SessionsList = { agentId?: string, archived?: boolean, };
 
 export type SessionsMarkRead = { key: SessionKey, };
@@ -925,12 +1192,24 @@ export type Settings = { path: string,
 permissionMode: PermissionMode,
 /** How long an idle agent's process is kept. */
 idleSeconds: number, notifications: boolean,
+/** The command that opens a file or folder. Without it, Coppice looks for a well-known editor. */
+editor?: string,
+/** The whole file. */
+text: string,
 /** A mistake in the file. Until it is mended these values are the defaults, and no agent starts. */
 problem?: Problem, };
 
 export type SettingsGet = Record<symbol, never>;
 
-export type SettingsSet = { permissionMode?: PermissionMode, idleSeconds?: number, notifications?: boolean, };
+export type SettingsSet = { permissionMode?: PermissionMode, idleSeconds?: number, notifications?: boolean,
+/** An empty one takes the setting out. */
+editor?: string,
+/** Replaces the whole file, unless it has a mistake. */
+text?: string,
+/** The call is refused if the file is no longer this. */
+previousText?: string, };
+
+export type Sides = { before?: string, after?: string, };
 
 export type SlashCommand = {
 /** Without the slash. */
@@ -948,7 +1227,11 @@ export type StepStatus = "pending" | "in_progress" | "completed";
 
 export type Subscribed = { seq: number, };
 
-export type Tab = { sessionKey: SessionKey, };
+export type Summary = { version: string,
+/** Those whose files could be read. */
+sessions: Array<Totals>, collisions: Array<Collision>, };
+
+export type Tab = { sessionKey: SessionKey, pinned?: boolean, };
 
 export type Tabs = { tabs: Array<Tab>, selected?: SessionKey, };
 
@@ -956,7 +1239,11 @@ export type TabsClose = { sessionKey: SessionKey, };
 
 export type TabsList = Record<symbol, never>;
 
+export type TabsMove = { sessionKey: SessionKey, before?: SessionKey, };
+
 export type TabsOpen = { sessionKey: SessionKey, };
+
+export type TabsPin = { sessionKey: SessionKey, pinned: boolean, };
 
 export type TabsSelect = { sessionKey?: SessionKey, };
 
@@ -1128,12 +1415,35 @@ export type ToolKind = "read" | "edit" | "execute" | "search" | "fetch" | "agent
 
 export type ToolStatus = "running" | "completed" | "failed" | "cancelled";
 
+export type Topic = { number: number, title: string, };
+
+export type Topics = { issues: Array<Topic>, pulls: Array<Topic>, };
+
+/** Against the base. */
+export type Totals = { sessionKey: SessionKey,
+/** It is different whenever `changes.list` would be. */
+stamp: string, files: number, added: number, removed: number, };
+
 export type TurnStatus = "ok" | "error" | "aborted" | "interrupted" | "timeout";
+
+export type Updated = { from: string,
+/** The number of commits that the worktree lacked. */
+commits: number, conflicts: Array<string>, };
 
 /** Totals over the session, except the context figures, which are the latest. */
 export type Usage = { inputTokens: number, outputTokens: number,
 /** Absent for an agent that reports none. */
 costUsd?: number, contextTokens?: number, contextWindow?: number, };
+
+export type UsageDay = {
+/** As `2027-01-31`. */
+day: string, sessionKey: SessionKey, title: string, agentId: string, inputTokens: number, outputTokens: number, costUsd?: number, };
+
+export type UsageDays = { days: Array<UsageDay>, };
+
+export type UsageList = {
+/** How far back, counting today. The default is 30. */
+days?: number, };
 
 export type Variant = "info" | "success" | "warning" | "error";
 
@@ -1214,7 +1524,17 @@ export type WorktreesAdopt = { path: string,
 /** Default: what is checked out in the repository's main checkout. */
 baseRef?: string, };
 
+export type WorktreesAskToFix = { id: WorktreeId, into?: string,
+/** The failed check's. */
+output?: string, };
+
 export type WorktreesBase = { repoRoot: string, baseRef?: string, };
+
+export type WorktreesCollisions = { repoRoot: string, };
+
+export type WorktreesCommit = { id: WorktreeId,
+/** Default: the session's title. */
+message?: string, };
 
 export type WorktreesCreate = { repoRoot: string, name?: string,
 /** Default: what is checked out at `repoRoot`. */
@@ -1247,5 +1567,9 @@ repoRoot?: string, };
 export type WorktreesRestore = { id: WorktreeId, };
 
 export type WorktreesUndoMerge = { id: WorktreeId, };
+
+export type WorktreesUpdate = { id: WorktreeId,
+/** A local branch. Default: the base branch. */
+from?: string, };
 
 export type WorktreesUsage = Record<symbol, never>;

@@ -10,7 +10,19 @@ import { applyEvents, trimmed, withOlder, type Stretch } from "./items";
 const ITEMS_KEPT = 300;
 const CHATS_KEPT = 12;
 
+/** An item that a search has found. */
+export interface Target {
+  itemId: number;
+  query: string;
+  /** The view has been there, and is free to leave. */
+  shown?: boolean;
+}
+
+let chatsMade = 0;
+
 export class Chat {
+  readonly id = ++chatsMade;
+  readonly target = signal<Target>();
   readonly history = signal<Stretch>();
   readonly queue = signal<readonly QueuedMessage[]>([]);
   readonly options = signal<AgentOptions>();
@@ -49,9 +61,14 @@ export class Chat {
     });
   }
 
-  loadOlder() {
+  reveal(target?: Target) {
+    if (target) this.following.value = false;
+    this.target.value = target;
+  }
+
+  loadOlder(limit?: number) {
     return this.loading(async (meanwhile) => {
-      const page = await this.page(this.history.value?.items[0]?.id);
+      const page = await this.page(this.history.value?.items[0]?.id, limit);
       this.history.value = withOlder(this.history.value!, page, meanwhile);
     });
   }
@@ -61,8 +78,8 @@ export class Chat {
     this.apply(events);
   }
 
-  private page(before?: number) {
-    return this.excerpt?.(before) ?? call("chat.history", { sessionKey: this.sessionKey, before });
+  private page(before?: number, limit?: number) {
+    return this.excerpt?.(before) ?? call("chat.history", { sessionKey: this.sessionKey, before, limit });
   }
 
   private apply(events: Sequenced[]) {
@@ -93,7 +110,11 @@ export class Chat {
 /** Least recently shown first. */
 const chats = new Map<SessionKey, Chat>();
 
+/** Counts the chats that a rewind has made void, so that their views ask again. */
+const voided = signal(0);
+
 export function chatOf(sessionKey: SessionKey): Chat {
+  void voided.value;
   let chat = chats.get(sessionKey);
   if (chat?.generation !== generation.value) {
     chat = new Chat(sessionKey, generation.value);
@@ -110,5 +131,8 @@ export function chatOf(sessionKey: SessionKey): Chat {
 
 onEvents((events) => {
   const bySession = Map.groupBy(events, ({ data }) => ("sessionKey" in data ? data.sessionKey : undefined));
-  for (const [key, own] of bySession) chats.get(key ?? "")?.hear(own);
+  for (const [key = "", own] of bySession) {
+    if (!own.some(({ event }) => event === "chat.replaced")) chats.get(key)?.hear(own);
+    else if (chats.delete(key)) voided.value++;
+  }
 });

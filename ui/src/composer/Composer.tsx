@@ -50,6 +50,7 @@ export function Composer({ session, chat }: { session: Session; chat: Chat }) {
       label="Message"
       placeholder={asLoop ? "Describe a task to loop on…" : busy ? whileBusy : `Message ${agentName(agentId)}…`}
       rows={1}
+      cwd={worker.spawnedCwd}
       commands={options?.commands}
       takesImages={worker.status === "starting" || options?.takesImages}
       footer={asLoop && <LoopFields box={key} project={session.projectRoot} onSubmit={() => send(false)} />}

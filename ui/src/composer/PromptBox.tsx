@@ -1,6 +1,6 @@
-import { ImagePlus } from "lucide-preact";
+import { Paperclip } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useContext, useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { SlashCommand } from "../api/generated";
 import { onFilesDropped, type DroppedFile } from "../api/shell";
 import { IconButton } from "../components/Button";
@@ -8,9 +8,11 @@ import { lazy } from "../components/lazy";
 import { draftOf, editDraft, isBlank } from "../drafts/drafts";
 import { attach, pastedImages } from "../images/attach";
 import { isComposing } from "../shortcuts/keys";
-import { reportFailure, showToast } from "../toasts/toasts";
+import { HasKeyboard } from "../shortcuts/useShortcuts";
+import { reportFailure } from "../toasts/toasts";
 import styles from "./PromptBox.module.css";
 import { useCompletion } from "./useCompletion";
+import { useHistory } from "./useHistory";
 
 const Images = lazy(() => import("../images/Images").then((module) => module.Images));
 
@@ -24,6 +26,8 @@ interface Props {
   /** The height in lines when it is empty. */
   rows: number;
   commands?: readonly SlashCommand[];
+  /** Where `@` looks for files. */
+  cwd?: string;
   takesImages?: boolean;
   /** One of several in view: it has its controls beside the text, and takes neither the focus nor dropped files. */
   compact?: boolean;
@@ -40,6 +44,7 @@ export function PromptBox({
   placeholder,
   rows,
   commands = [],
+  cwd,
   takesImages = true,
   compact,
   children,
@@ -50,19 +55,17 @@ export function PromptBox({
   const filePicker = useRef<HTMLInputElement>(null);
   const draft = draftOf(draftId);
   const setText = (text: string) => editDraft(draftId, { text });
-  const completion = useCompletion(draft.text, commands, setText);
+  const completion = useCompletion({ field, text: draft.text, commands, cwd, setText });
+  const takeHistoryKey = useHistory(draftId, () => draftOf(draftId).text, setText);
+  const passive = !useContext(HasKeyboard) || compact;
+  const add = (files: (File | DroppedFile)[]) => void attach(draftId, files, takesImages);
 
-  function add(files: (File | DroppedFile)[]) {
-    if (takesImages) void attach(draftId, files);
-    else if (files.length > 0) showToast({ title: "This agent does not take images", variant: "warning" });
-  }
-
-  useLayoutEffect(() => void (compact || field.current?.focus()), [draftId]);
-  useEffect(() => (compact ? undefined : onFilesDropped(add)), [draftId, takesImages]);
+  useLayoutEffect(() => void (passive || field.current?.focus()), [draftId]);
+  useEffect(() => (passive ? undefined : onFilesDropped(add)), [draftId, takesImages, passive]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (isComposing(event)) return;
-    if (completion.takeKey(event)) return event.preventDefault();
+    if (completion.takeKey(event) || takeHistoryKey(event)) return event.preventDefault();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     if (!isBlank(draftOf(draftId))) onSubmit(event);
@@ -93,9 +96,7 @@ export function PromptBox({
         />
       </div>
       <div class={styles.controls}>
-        {takesImages && (
-          <IconButton icon={ImagePlus} label="Attach images" onClick={() => filePicker.current?.click()} />
-        )}
+        {!compact && <IconButton icon={Paperclip} label="Attach files" onClick={() => filePicker.current?.click()} />}
         {children}
       </div>
       {footer}
@@ -104,7 +105,6 @@ export function PromptBox({
         hidden
         multiple
         type="file"
-        accept="image/png,image/jpeg,image/gif,image/webp"
         onChange={({ currentTarget: picker }) => {
           add([...(picker.files ?? [])]);
           picker.value = "";
@@ -116,6 +116,7 @@ export function PromptBox({
 
 /** Returns the keyboard to the box, after a control that had it has gone. */
 export function focusPrompt() {
-  const within = document.activeElement?.closest("[data-chat]") ?? document;
+  const within =
+    document.activeElement?.closest("[data-chat]") ?? document.querySelector("[data-chat][data-active]") ?? document;
   within.querySelector<HTMLElement>("[data-prompt] textarea")?.focus();
 }

@@ -20,6 +20,7 @@ export function UsageMeter({ usage }: { usage: Usage }) {
           data-full={percent >= NEARLY_FULL || undefined}
           title={`${tokens(contextTokens!)} of ${tokens(contextWindow!)} tokens`}
         >
+          <i aria-hidden style={{ "--used": `${percent}%` }} />
           {percent || "<1"}% context
         </span>
       )}

@@ -3,6 +3,7 @@ import type { FileDiff } from "../api/generated";
 import { Button } from "../components/Button";
 import { count, relativeTo } from "../format/format";
 import styles from "./Diff.module.css";
+import { LineCounts } from "./LineCounts";
 import { parsePatch } from "./patch";
 
 const LINES_AT_A_TIME = 300;
@@ -35,15 +36,5 @@ export function Diff({ diff, cwd }: { diff: FileDiff; cwd: string }) {
         )}
       </div>
     </figure>
-  );
-}
-
-export function LineCounts({ diffs }: { diffs: Pick<FileDiff, "added" | "removed">[] }) {
-  const total = (field: "added" | "removed") => diffs.reduce((sum, diff) => sum + diff[field], 0);
-  return (
-    <span class={styles.counts}>
-      {total("added") > 0 && <ins>+{total("added")}</ins>}
-      {total("removed") > 0 && <del>−{total("removed")}</del>}
-    </span>
   );
 }

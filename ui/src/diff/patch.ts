@@ -2,6 +2,8 @@ export interface PatchLine {
   change: "added" | "removed" | "kept" | "gap";
   /** In the old file for a removed line, and otherwise in the new. */
   number?: number;
+  /** For a line that is kept. */
+  oldNumber?: number;
   text: string;
 }
 
@@ -19,8 +21,7 @@ export function parsePatch(patch: string): PatchLine[] {
     } else if (line.startsWith("-")) {
       lines.push({ change: "removed", number: before++, text });
     } else if (line.startsWith(" ")) {
-      before++;
-      lines.push({ change: "kept", number: after++, text });
+      lines.push({ change: "kept", number: after++, oldNumber: before++, text });
     }
   }
   return lines;

@@ -2,7 +2,7 @@ import { Play, RotateCcw } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Approval, Dispatch, GraphId, Inbox, Loop, Task, TaskId, Team } from "../api/generated";
+import type { Approval, Dispatch, GraphId, Inbox, Loop, Session, Task, TaskId, Team } from "../api/generated";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { Button } from "../components/Button";
 import { CodeSpans } from "../components/CodeSpans";
@@ -16,6 +16,7 @@ import { ChatButton, EndAttemptMenu } from "../runs/task/AttemptActions";
 import { sessions } from "../state/store";
 import { TeamCard } from "../teams/TeamCard";
 import { Answer, Card } from "./Card";
+import { FailedTurn } from "./FailedTurn";
 import styles from "./Inbox.module.css";
 
 const AT_A_TIME = 20;
@@ -24,6 +25,8 @@ interface Props extends Partial<Inbox> {
   approvals: readonly Approval[];
   loops?: readonly Loop[];
   teams?: readonly Team[];
+  /** Sessions whose turn has failed. */
+  chats?: readonly Session[];
   /** In a run's own view, no card needs to name the run. */
   inRun?: boolean;
 }
@@ -33,6 +36,7 @@ export function Cards({
   approvals,
   loops = [],
   teams = [],
+  chats = [],
   gates = [],
   questions = [],
   stalled = [],
@@ -82,6 +86,9 @@ export function Cards({
       );
       return entry(id, card, { run, handle: from });
     }),
+    ...chats.map((session) =>
+      entry(session.key, <FailedTurn session={session} />, { handle: session.key, project: session.projectRoot }),
+    ),
     ...stalled.map((attempt) =>
       entry(attempt.id, <Stalled attempt={attempt} />, { run: attempt.run, task: attempt.task, handle: attempt.to }),
     ),

@@ -5,7 +5,7 @@ import { loopsNeedingUser } from "../loops/loops";
 import { approvals } from "../state/store";
 import { teamsNeedingUser } from "../teams/teams";
 import { Cards } from "./Cards";
-import { inbox, inboxCount, inboxProblem, loadInbox } from "./waiting";
+import { failedSessions, inbox, inboxCount, inboxProblem, loadInbox } from "./waiting";
 
 export function Inbox() {
   const problem = inboxProblem.value;
@@ -19,12 +19,13 @@ export function Inbox() {
           approvals={approvals.value}
           loops={loopsNeedingUser.value}
           teams={teamsNeedingUser.value}
+          chats={failedSessions.value}
           {...inbox.value}
         />
       )}
       {amount === 0 && inbox.value && !problem && (
         <Empty icon={InboxIcon} title="Nothing waits for you">
-          Approvals, questions, decisions, stuck loops and teams, and failed tasks from every session and run come here.
+          Approvals, questions, decisions, stuck loops and teams, and failures from every session and run come here.
         </Empty>
       )}
     </Page>

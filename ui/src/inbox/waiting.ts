@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals";
 import { asProblem, call } from "../api/client";
 import type { Inbox, Problem } from "../api/generated";
 import { loopsNeedingUser } from "../loops/loops";
-import { approvals, onEvents } from "../state/store";
+import { approvals, onEvents, sessions } from "../state/store";
 import { teamsNeedingUser } from "../teams/teams";
 import { mayChange } from "./changes";
 
@@ -15,8 +15,18 @@ const items = computed(() => {
   return [...gates, ...questions, ...stalled, ...failed];
 });
 
+/** Until the user has looked. A run speaks for its own workers, whose turns are never unread. */
+export const failedSessions = computed(() =>
+  [...sessions.value.values()].filter(({ problem, unread }) => problem && unread),
+);
+
 export const inboxCount = computed(
-  () => approvals.value.length + loopsNeedingUser.value.length + teamsNeedingUser.value.length + items.value.length,
+  () =>
+    approvals.value.length +
+    loopsNeedingUser.value.length +
+    teamsNeedingUser.value.length +
+    failedSessions.value.length +
+    items.value.length,
 );
 export const runsWaiting = computed(() => new Set(items.value.map(({ run }) => run)));
 

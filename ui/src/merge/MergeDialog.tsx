@@ -1,4 +1,4 @@
-import { GitBranch, GitMerge } from "lucide-preact";
+import { Archive, GitBranch, GitMerge } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { MergeStrategy, WorktreeId } from "../api/generated";
@@ -11,6 +11,7 @@ import { useLoad } from "../components/useLoad";
 import { TrustDialog } from "../projects/TrustDialog";
 import { useProjectDetails } from "../projects/useProjectDetails";
 import { isAtWork } from "../loops/loops";
+import { deleteSession } from "../session/actions";
 import { KEYS } from "../shortcuts/keys";
 import { useShortcuts } from "../shortcuts/useShortcuts";
 import { sessionsIn, worktrees } from "../worktrees/worktrees";
@@ -36,6 +37,7 @@ export function MergeDialog({ id, title, onClose }: { id: WorktreeId; title: str
   const [check, setCheck] = useState(true);
   const [trusting, setTrusting] = useState(false);
   const agentAtWork = sessionsIn(id).some(isAtWork);
+  const owner = sessionsIn(id).find(({ key }) => key === worktree?.ownerId);
   const project = useProjectDetails(worktree?.repoRoot).value;
   const preview = useLoad(
     () => (running ? undefined : call("worktrees.previewMerge", { id, into })),
@@ -76,6 +78,11 @@ export function MergeDialog({ id, title, onClose }: { id: WorktreeId; title: str
       )}
       <span class="grow" />
       <Button onClick={close}>{running ? "Continue in the background" : offered ? "Cancel" : "Close"}</Button>
+      {justMerged && owner && (
+        <Button look="primary" icon={Archive} onClick={() => (close(), deleteSession(owner))}>
+          Archive the session
+        </Button>
+      )}
       {offered && (
         <Button look="primary" icon={GitMerge} title={KEYS.confirm.label} onClick={start}>
           Merge

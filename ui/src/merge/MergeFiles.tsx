@@ -15,7 +15,7 @@ export function MergeFiles({ preview: { files, commits } }: { preview: MergePrev
   return (
     <>
       {fresh.length > 0 && (
-        <FileList title={count(fresh.length, "new file")} note="Merging commits these too" files={fresh} />
+        <FileList title={count(fresh.length, "new file")} note="These are committed too" files={fresh} />
       )}
       {(rest.length > 0 || commits > 0) && (
         <FileList

@@ -1,16 +1,14 @@
 import { asProblem } from "../api/client";
-import type { MergeOutcome, MergeStage, Worktree } from "../api/generated";
+import type { MergeStage, Worktree } from "../api/generated";
 import { Button } from "../components/Button";
 import { Callout, ProblemCallout } from "../components/Callout";
 import { CodeSpans } from "../components/CodeSpans";
 import { Output } from "../components/Output";
 import { Section } from "../components/Page";
 import { StateMark } from "../components/StateMark";
-import { putBack } from "../drafts/drafts";
-import { sessions } from "../state/store";
-import { openTab } from "../tabs/actions";
 import { sessionsIn } from "../worktrees/worktrees";
 import type { Merge } from "./merges";
+import { ASK_TO_FIX, askToFix } from "./upkeep";
 
 const STAGES: Record<MergeStage, string> = {
   queued: "Waiting for an earlier merge…",
@@ -58,16 +56,12 @@ export function MergeFailure({ merge, worktree, onTrust, onHandOver }: Props) {
   const { outcome } = merge;
   if (outcome.status === "merged") return null;
 
-  const owner = sessions.value.get(worktree?.ownerId ?? "") ?? sessionsIn(worktree?.id)[0];
-  function handOver() {
-    putBack(owner!.key, { text: requestToMend(outcome), images: [] });
-    openTab(owner!.key);
-    onHandOver();
-  }
+  const owner = sessionsIn(worktree?.id)[0];
+  const handOver = () => (onHandOver(), askToFix({ id: worktree!.id, into: outcome.into, output: outcome.output }));
   const filesTitle = outcome.status === "conflict" ? "Files in conflict" : "Files in the way";
   const ask = owner && outcome.status !== "blocked" && (
     <Button small onClick={handOver}>
-      Ask the agent
+      {ASK_TO_FIX}
     </Button>
   );
   return (
@@ -85,11 +79,4 @@ export function MergeFailure({ merge, worktree, onTrust, onHandOver }: Props) {
       {outcome.output && <Output text={outcome.output} label="Output" tail />}
     </>
   );
-}
-
-/** A message for the composer, which the user can change before sending. */
-function requestToMend({ status, into, files = [], output = "" }: MergeOutcome): string {
-  return status === "conflict"
-    ? `This branch conflicts with ${into}. Merge ${into} into it and resolve the conflicts in:\n${files.join("\n")}`
-    : `The check fails when this branch is merged into ${into}. Please fix it. The output ends:\n\n${output.slice(-4000)}`;
 }

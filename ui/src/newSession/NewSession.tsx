@@ -1,6 +1,7 @@
 import { useLayoutEffect } from "preact/hooks";
 import { agentName, agents, agentsProblem, installs } from "../agents/agents";
 import type { SessionsCreate } from "../api/generated";
+import { startComparison } from "../compare/start";
 import { Button } from "../components/Button";
 import { ProblemCallout } from "../components/Callout";
 import { lazy } from "../components/lazy";
@@ -13,6 +14,7 @@ import { projects } from "../state/store";
 import { createTeam } from "../teams/start/create";
 import { discard, failedDrafts, retry, retrying, type FailedDraft } from "./failedStarts";
 import styles from "./NewSession.module.css";
+import { OtherStarts } from "./OtherStarts";
 import { chooseProject, picks } from "./picks";
 import { newSessionKey, returnToBoxIfClosed, startSession } from "./start";
 import { Starter } from "./Starter";
@@ -59,10 +61,12 @@ export function NewSession() {
           startLabel={failed ? "Try again" : "Start"}
           onStart={start}
           onPlan={(request) => startSession(request, draftId, HOME, planRun)}
+          onCompare={(rivals, request) => startSession(request, draftId, HOME, (full) => startComparison(rivals, full))}
           onTeam={(name, request) =>
             startSession(request, draftId, HOME, (full) => createTeam(name, full), "Could not start the team")
           }
         />
+        <OtherStarts draftId={draftId} />
         {others.length > 0 && <OtherFailedStarts drafts={others} />}
         {(firstLaunch || needsAgent || failed?.failedStart.stage === "terminal_create") && <AgentList />}
       </div>

@@ -6,6 +6,7 @@ import type { SessionsCreate } from "../api/generated";
 import { Button } from "../components/Button";
 import { lazy } from "../components/lazy";
 import { Menu } from "../components/Menu";
+import { toggled } from "../components/toggled";
 import { focusPrompt, PromptBox } from "../composer/PromptBox";
 import { draftOf, isBlank } from "../drafts/drafts";
 import { formOf, NEW_SESSION_BOX, toOptions } from "../loops/form";
@@ -30,10 +31,11 @@ interface Props {
   onStart(request: SessionsCreate): Promise<unknown>;
   onPlan?(request: SessionsCreate): Promise<unknown>;
   onTeam?(name: string, request: SessionsCreate): Promise<unknown>;
+  onCompare?(rivals: string[], request: SessionsCreate): Promise<unknown>;
 }
 
 /** The prompt and its choices, in the main window and in the tray's. */
-export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: Props) {
+export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam, onCompare }: Props) {
   const [starting, setStarting] = useState(false);
   const [tried, setTried] = useState(false);
   const [teamName, setTeamName] = useState<string>();
@@ -49,8 +51,11 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: 
   const { agentId } = choices;
   const request = toRequest(choices, details.value);
   const loopForm = formOf(NEW_SESSION_BOX);
-  const loop = loopForm.on && !asTeam ? toOptions(loopForm) : undefined;
-  const incomplete = (Boolean(loop || asTeam) && isBlank(draftOf(draftId))) || (asTeam && !teamName);
+  const mayCompare = onCompare && !asTeam && choices.place.type === "new";
+  const rivals = mayCompare ? (picks.value.rivals ?? []) : [];
+  const alone = !asTeam && rivals.length === 0;
+  const loop = loopForm.on && alone ? toOptions(loopForm) : undefined;
+  const incomplete = (Boolean(loop || !alone) && isBlank(draftOf(draftId))) || (asTeam && !teamName);
 
   // After any choice, typing and Enter work again.
   useEffect(focusPrompt, [picks.value, teamChoice.value]);
@@ -63,8 +68,17 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: 
     setStarting(false);
   }
 
-  const submit = () => start(asTeam ? (chosen) => onTeam(teamName!, chosen) : onStart);
+  const submit = () =>
+    start(asTeam ? (chosen) => onTeam(teamName!, chosen) : alone ? onStart : (chosen) => onCompare!(rivals, chosen));
   const agentItems = agentChoices((id) => pick({ agentId: id, model: undefined }), agentId ?? "");
+  const rivalItems = (agents.value ?? [])
+    .filter(({ available }) => available && mayCompare)
+    .map(({ id, name }) => ({
+      heading: "Compare with",
+      label: `+ ${name}`,
+      checked: rivals.includes(id),
+      run: () => pick({ rivals: [...toggled(new Set(rivals), id)] }),
+    }));
 
   return (
     <div class={styles.starter}>
@@ -76,6 +90,7 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: 
         draftId={draftId}
         label="Task"
         placeholder={asTeam ? "Describe the team’s objective…" : "Describe a task…"}
+        cwd={choices.cwd}
         takesImages={!asTeam}
         rows={rows}
         footer={
@@ -89,18 +104,25 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: 
       >
         {!asTeam && (
           <>
-            <Menu label="Agent" icon={Bot} value={agentId ? agentName(agentId) : "No agent"} items={agentItems} />
-            <ModelPicker
-              models={agents.value?.find(({ id }) => id === agentId)?.models ?? []}
-              model={choices.model}
-              onChoose={(model) => pick({ model })}
-              onClear={() => pick({ model: null })}
+            <Menu
+              label="Agent"
+              icon={Bot}
+              value={agentId ? [agentId, ...rivals].map(agentName).join(" + ") : "No agent"}
+              items={[...agentItems, ...rivalItems]}
             />
+            {alone && (
+              <ModelPicker
+                models={agents.value?.find(({ id }) => id === agentId)?.models ?? []}
+                model={choices.model}
+                onChoose={(model) => pick({ model })}
+                onClear={() => pick({ model: null })}
+              />
+            )}
           </>
         )}
         <ModePicker mode={choices.mode} onChoose={(mode) => pick({ mode })} />
         <span class="grow" />
-        {onPlan && !loop && !asTeam && (
+        {onPlan && !loop && alone && (
           <Button
             look="quiet"
             icon={Workflow}
@@ -111,7 +133,7 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: 
             Plan it
           </Button>
         )}
-        {onTeam && !loop && (
+        {onTeam && !loop && rivals.length === 0 && (
           <Button
             look="quiet"
             icon={Users}
@@ -123,7 +145,7 @@ export function Starter({ draftId, rows, startLabel, onStart, onPlan, onTeam }: 
           </Button>
         )}
         <div class="row">
-          {!asTeam && <LoopToggle box={NEW_SESSION_BOX} />}
+          {alone && <LoopToggle box={NEW_SESSION_BOX} />}
           <Button
             look="primary"
             icon={ArrowUp}

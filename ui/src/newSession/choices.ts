@@ -3,13 +3,15 @@ import type { Agent, PermissionMode, Project, ProjectDetails, SessionsCreate } f
 
 export type Place =
   | { type: "new"; base?: string }
-  | { type: "branch"; branch?: string }
+  | { type: "branch"; branch?: string; base?: string }
   | { type: "folder" }
   | { type: "own"; path: string; name: string };
 
 export interface Picks {
   cwd?: string;
   agentId?: string;
+  /** The agents that get the same prompt, to compare. */
+  rivals?: string[];
   place?: Place;
   /** `null` is the agent's default, picked on purpose. */
   model?: string | null;
@@ -74,7 +76,7 @@ export function toRequest(
     agentId,
     cwd: place.type === "own" ? place.path : cwd,
     worktree: needsRepository(place),
-    worktreeBaseRef: place.type === "new" ? place.base : undefined,
+    worktreeBaseRef: "base" in place ? place.base : undefined,
     worktreeBranch: place.type === "branch" ? place.branch : undefined,
     model,
     permissionMode: mode,

@@ -1,43 +1,34 @@
-import {
-  ArrowLeft,
-  Bot,
-  CircleStop,
-  Copy,
-  Folder,
-  GitBranch,
-  GitMerge,
-  History,
-  Pencil,
-  Trash2,
-  Users,
-  X,
-} from "lucide-preact";
+import { ArrowLeft, Bot, Columns3, FileDiff, Folder, GitBranch, GitMerge, Pencil, Users, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { agentName } from "../agents/agents";
 import type { Session, Worktree } from "../api/generated";
-import { Button } from "../components/Button";
-import { copyText } from "../components/clipboard";
+import { panelShown, togglePanel } from "../changes/panel";
+import { totals } from "../changes/summary";
+import { openComparison } from "../compare/start";
+import { Button, IconButton } from "../components/Button";
 import { lazy } from "../components/lazy";
 import { Menu } from "../components/Menu";
 import { focusPrompt } from "../composer/PromptBox";
+import { LineCounts } from "../diff/LineCounts";
 import { folderName, shortRef } from "../format/format";
-import { showLoopHistory } from "../loops/actions";
-import { liveLoopOf, workerOf } from "../loops/loops";
+import { liveLoopOf } from "../loops/loops";
+import { besideKey } from "../preferences/preferences";
 import { openRun } from "../runs/runs";
+import { useCommands } from "../shortcuts/commands";
 import { isComposing, KEYS } from "../shortcuts/keys";
-import { useShortcuts } from "../shortcuts/useShortcuts";
+import { sessions } from "../state/store";
 import { dialog } from "../state/view";
-import { closeTab } from "../tabs/actions";
 import { isLive } from "../teams/membership";
 import { teamOfSession } from "../teams/teams";
 import { TerminalButtons } from "../terminal/SessionTerminals";
 import { worktrees } from "../worktrees/worktrees";
-import { deleteSession, stopSession, updateSession } from "./actions";
+import { updateSession } from "./actions";
+import { sessionCommands } from "./sessionCommands";
 import styles from "./SessionView.module.css";
 
 const LeadDialog = lazy(() => import("../teams/start/LeadDialog").then((module) => module.LeadDialog));
 
-export function SessionHeader({ session }: { session: Session }) {
+export function SessionHeader({ session, beside }: { session: Session; beside: boolean }) {
   const { key, title } = session;
   const [renaming, setRenaming] = useState(false);
   const [leading, setLeading] = useState(false);
@@ -47,9 +38,19 @@ export function SessionHeader({ session }: { session: Session }) {
   const worktree = worktrees.value?.get(worktreeId ?? "");
   const rename = () => setRenaming(true);
   const merge = () => worktreeId && (dialog.value = { type: "merge", id: worktreeId, title });
-  useShortcuts([
-    [KEYS.rename, rename],
-    [KEYS.merge, merge],
+  const changed = totals.value.get(key);
+  const { comparison } = session;
+  const hasRivals =
+    comparison && [...sessions.value.values()].some((other) => other.comparison === comparison && other.key !== key);
+  const items = [
+    { label: "Rename", icon: Pencil, keys: KEYS.rename, run: rename },
+    { label: "Lead a team…", icon: Users, disabled: taken, run: () => setLeading(true) },
+    ...sessionCommands(session),
+  ];
+  useCommands([
+    { label: "Changes", icon: FileDiff, keys: KEYS.changes, run: togglePanel },
+    { label: "Merge…", icon: GitMerge, keys: KEYS.merge, disabled: !worktreeId, run: merge },
+    ...items,
   ]);
 
   return (
@@ -72,24 +73,30 @@ export function SessionHeader({ session }: { session: Session }) {
             Team
           </Button>
         )}
+        {hasRivals && (
+          <Button small look="quiet" icon={Columns3} onClick={() => openComparison(comparison)}>
+            Compare
+          </Button>
+        )}
         <TerminalButtons session={session} />
-        {worktreeId && (
+        <Button
+          small
+          look="quiet"
+          icon={FileDiff}
+          aria-label="Changes"
+          title={`Changes (${KEYS.changes.label})`}
+          aria-pressed={panelShown.value}
+          onClick={togglePanel}
+        >
+          {changed && changed.added + changed.removed > 0 && !panelShown.value && <LineCounts diffs={[changed]} />}
+        </Button>
+        {worktreeId && !panelShown.value && (
           <Button small icon={GitMerge} title={`Merge (${KEYS.merge.label})`} onClick={merge}>
             Merge
           </Button>
         )}
-        <Menu
-          label="Session actions"
-          items={[
-            { label: "Rename", icon: Pencil, run: rename },
-            { label: "Copy folder path", icon: Copy, run: () => copyText(session.spawnedCwd) },
-            { label: "Loop history", icon: History, run: () => showLoopHistory(key) },
-            { label: "Lead a team…", icon: Users, disabled: taken, run: () => setLeading(true) },
-            { label: "Stop the agent", icon: CircleStop, run: () => stopSession(workerOf(session).key) },
-            { label: "Close tab", icon: X, run: () => closeTab(key) },
-            { label: "Delete session", icon: Trash2, run: () => deleteSession(session) },
-          ]}
-        />
+        <Menu label="Session actions" items={items} />
+        {beside && <IconButton icon={X} label="Close the second chat" onClick={() => (besideKey.value = "")} />}
       </div>
       {leading && <LeadDialog session={session} onClose={() => setLeading(false)} />}
     </header>

@@ -1,11 +1,15 @@
-import { useEffect } from "preact/hooks";
+import { Search } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { Problem, Session } from "../api/generated";
 import { chatOf, type Chat } from "../chat/chats";
 import { ProblemCallout } from "../components/Callout";
 import { lazy } from "../components/lazy";
 import { Composer } from "../composer/Composer";
+import { focusPrompt } from "../composer/PromptBox";
 import { liveLoopOf, loopsOf, workerOf } from "../loops/loops";
+import { useCommands } from "../shortcuts/commands";
+import { KEYS } from "../shortcuts/keys";
 import { approvals, engineSessions } from "../state/store";
 import { painted } from "../state/view";
 import { TerminalPanel } from "../terminal/SessionTerminals";
@@ -18,9 +22,10 @@ export const loadTranscript = () => import("../transcript/Transcript").then((mod
 const Transcript = lazy(loadTranscript);
 const ApprovalCard = lazy(() => import("../approvals/ApprovalCard").then((module) => module.ApprovalCard));
 const Queue = lazy(() => import("../composer/Queue").then((module) => module.Queue));
+const FindBar = lazy(() => import("../search/FindBar").then((module) => module.FindBar));
 const LoopBar = lazy(() => import("../loops/LoopBar").then((module) => module.LoopBar));
 
-export function SessionView({ session }: { session: Session }) {
+export function SessionView({ session, beside }: { session: Session; beside: boolean }) {
   const loop = liveLoopOf(session.key) ?? loopsOf(session.key).at(-1);
   const worker = workerOf(session);
   const activity = worker.activity ?? (loop?.status === "verifying" ? { text: "Verifying the work…" } : undefined);
@@ -28,16 +33,17 @@ export function SessionView({ session }: { session: Session }) {
   const [approval, ...later] = approvals.value.filter(
     ({ sessionKey }) => sessionKey === session.key || sessionKey === worker.key,
   );
+  const [finding, setFinding] = useState(0);
+  useCommands([{ label: "Find in this chat", icon: Search, keys: KEYS.find, run: () => setFinding(finding + 1) }]);
   useMarkRead(session.key);
   useMarkRead(worker.loopId && worker.key);
   return (
     <section class={styles.session} role="tabpanel" aria-label={session.title}>
-      <SessionHeader session={session} />
+      <SessionHeader session={session} beside={beside} />
+      {finding > 0 && <FindBar chat={chat} asked={finding} onClose={() => (setFinding(0), focusPrompt())} />}
       {loop && painted.value && <LoopBar loop={loop} />}
       <div class={styles.transcript}>
-        {painted.value && (
-          <Transcript key={`${worker.key} ${chat.generation}`} session={{ ...worker, activity }} chat={chat} />
-        )}
+        {painted.value && <Transcript key={chat.id} session={{ ...worker, activity }} chat={chat} />}
       </div>
       <div class={styles.dock}>
         <SessionProblem problem={worker.problem} chat={chat} />

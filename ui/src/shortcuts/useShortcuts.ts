@@ -1,7 +1,11 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { createContext } from "preact";
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { isComposing, type Shortcut } from "./keys";
 
 export type Binding = [Shortcut, () => unknown];
+
+/** Of two chats side by side, keys go to one. */
+export const HasKeyboard = createContext(true);
 
 /**
  * Binds keys while the component is mounted. They rest while a dialog or menu is open, unless `inDialog` is set.
@@ -9,7 +13,7 @@ export type Binding = [Shortcut, () => unknown];
  */
 export function useShortcuts(bindings: Binding[], { inDialog = false } = {}) {
   const latest = useRef(bindings);
-  latest.current = bindings;
+  latest.current = useContext(HasKeyboard) ? bindings : [];
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
       if (event.defaultPrevented || isComposing(event)) return;

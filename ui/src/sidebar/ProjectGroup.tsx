@@ -1,11 +1,13 @@
 import { useComputed } from "@preact/signals";
-import { Plus, Trash2 } from "lucide-preact";
+import { GitCompareArrows, Plus, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Session } from "../api/generated";
+import { collisionsOf, totals } from "../changes/summary";
 import { IconButton } from "../components/Button";
 import { lazy } from "../components/lazy";
 import { StateMark } from "../components/StateMark";
+import { LineCounts } from "../diff/LineCounts";
 import { chooseProject } from "../newSession/picks";
 import type { Standing } from "../runs/standing";
 import { deleteSession } from "../session/actions";
@@ -55,17 +57,22 @@ interface LinkProps {
 
 export function SessionLink({ session, standing, children }: LinkProps) {
   const current = useComputed(() => !page.value && selectedKey.value === session.key).value;
+  const changed = totals.value.get(session.key);
+  const rivals = collisionsOf(session).map(({ other }) => `“${other.title}”`);
+  const conflict = rivals.length > 0 && `Conflicts with ${rivals.join(", ")}`;
   return (
     <div class={styles.entry}>
       <button
         class={styles.link}
         aria-current={current && "page"}
         data-attention={needsUser(session) || undefined}
-        title={session.title}
+        title={conflict ? `${session.title}\n${conflict}` : session.title}
         onClick={() => openTab(session.key)}
       >
         <StateMark state={stateOf(session)} {...standing} />
-        {children ?? <span class="truncate">{session.title}</span>}
+        {children ?? <span class="truncate grow">{session.title}</span>}
+        {conflict && <GitCompareArrows class={styles.collision} role="img" aria-label={conflict} />}
+        {changed && <LineCounts diffs={[changed]} />}
       </button>
       <IconButton
         small

@@ -1,6 +1,7 @@
 import { useComputed } from "@preact/signals";
-import { Archive, Bell, Inbox, Settings, SquarePen, type LucideIcon } from "lucide-preact";
+import { Archive, Bell, ChartColumn, Inbox, Search, Settings, SquarePen, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { Resizer } from "../components/Resizer";
 import { StateMark } from "../components/StateMark";
 import { inboxCount } from "../inbox/waiting";
 import { failedDrafts } from "../newSession/failedStarts";
@@ -9,13 +10,13 @@ import { loadRuns, runs, runsProblem } from "../runs/runs";
 import { openNextNeedingUser } from "../session/actions";
 import { needsUser } from "../session/attention";
 import { KEYS } from "../shortcuts/keys";
+import { openPalette } from "../shortcuts/windowCommands";
 import { projects, selectedKey, sessions } from "../state/store";
 import { page, type Page } from "../state/view";
 import { openTab } from "../tabs/actions";
 import { teamOfSession } from "../teams/teams";
 import { groupByProject } from "./groups";
 import { ProjectGroup } from "./ProjectGroup";
-import { Resizer } from "./Resizer";
 import styles from "./Sidebar.module.css";
 
 export function Sidebar() {
@@ -27,7 +28,7 @@ export function Sidebar() {
   const needing = [...sessions.value.values()].filter(needsUser).length;
   const pageLink = (name: Page) => ({ current: page.value === name, onClick: () => (page.value = name) });
   return (
-    <nav class={styles.sidebar} style={{ width: `${sidebarWidth.value}px` }} aria-label="Projects and sessions">
+    <nav class={styles.sidebar} style={{ width: `${sidebarWidth.width.value}px` }} aria-label="Projects and sessions">
       <div class={styles.links}>
         <Link
           icon={SquarePen}
@@ -40,6 +41,9 @@ export function Sidebar() {
           ) : (
             <kbd>{KEYS.newSession.label}</kbd>
           )}
+        </Link>
+        <Link icon={Search} label="Search" onClick={openPalette}>
+          <kbd>{KEYS.palette.label}</kbd>
         </Link>
         <Link icon={Bell} label="Needs you" disabled={needing === 0} onClick={openNextNeedingUser}>
           {needing > 0 && <kbd>{KEYS.needsYou.label}</kbd>}
@@ -62,9 +66,10 @@ export function Sidebar() {
       </div>
       <div class={styles.links}>
         <Link icon={Archive} label="Archive" {...pageLink("archive")} />
+        <Link icon={ChartColumn} label="Usage" {...pageLink("usage")} />
         <Link icon={Settings} label="Settings" {...pageLink("settings")} />
       </div>
-      <Resizer />
+      <Resizer label="Sidebar width" size={sidebarWidth} edge="right" />
     </nav>
   );
 }

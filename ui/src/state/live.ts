@@ -1,10 +1,22 @@
 // The engine's snapshot, and how each event changes it. A part that an event leaves alone keeps its identity.
-import type { Approval, Draft, Event, Loop, LoopId, Project, Session, SessionKey, Snapshot } from "../api/generated";
+import type {
+  Approval,
+  Draft,
+  Event,
+  Loop,
+  LoopId,
+  Project,
+  Session,
+  SessionKey,
+  Snapshot,
+  Tab,
+} from "../api/generated";
 import { isLive } from "../loops/presence";
 
 export interface Live {
   sessions: ReadonlyMap<SessionKey, Session>;
   tabs: readonly SessionKey[];
+  pinned: readonly SessionKey[];
   selected?: SessionKey;
   drafts: ReadonlyMap<string, Draft>;
   approvals: readonly Approval[];
@@ -16,16 +28,22 @@ export interface Live {
 export const nothingLive: Live = {
   sessions: new Map(),
   tabs: [],
+  pinned: [],
   drafts: new Map(),
   approvals: [],
   projects: [],
   loops: new Map(),
 };
 
+const arranged = (tabs: Tab[]) => ({
+  tabs: tabs.map((tab) => tab.sessionKey),
+  pinned: tabs.filter((tab) => tab.pinned).map((tab) => tab.sessionKey),
+});
+
 export function fromSnapshot({ sessions, tabs, selected, drafts, approvals, projects, loops }: Snapshot): Live {
   return {
     sessions: new Map(sessions.map((session) => [session.key, session])),
-    tabs: tabs.map((tab) => tab.sessionKey),
+    ...arranged(tabs),
     selected,
     drafts: new Map(drafts.map((draft) => [draft.id, draft])),
     approvals,
@@ -46,6 +64,8 @@ export function applyEvent(live: Live, { event, data }: Event): Live {
     case "tab.hidden":
     case "tab.retired":
       return withoutTab(live, data.sessionKey);
+    case "tabs.arranged":
+      return { ...live, ...arranged(data.tabs) };
     case "tab.selected":
       return { ...live, selected: data.sessionKey };
     case "draft.changed":
@@ -77,7 +97,8 @@ export function without<K, V>(map: ReadonlyMap<K, V>, key: K): Map<K, V> {
 
 function withoutTab(live: Live, key: SessionKey): Live {
   const selected = live.selected === key ? undefined : live.selected;
-  return { ...live, selected, tabs: live.tabs.filter((tab) => tab !== key) };
+  const stays = (tab: SessionKey) => tab !== key;
+  return { ...live, selected, tabs: live.tabs.filter(stays), pinned: live.pinned.filter(stays) };
 }
 
 function withoutSession(live: Live, key: SessionKey): Live {

@@ -21,6 +21,7 @@ export const engineSessions = computed(() => live.value.sessions);
 /** As the user sees them. */
 export const sessions = computed(() => withLoopsFolded(engineSessions.value, liveLoops.value.values()));
 export const tabs = computed(() => live.value.tabs);
+export const pinnedTabs = computed(() => live.value.pinned);
 export const storedDrafts = computed(() => live.value.drafts);
 export const approvals = computed(() => live.value.approvals);
 export const projects = computed(() => live.value.projects);

@@ -1,5 +1,5 @@
 import { useComputed } from "@preact/signals";
-import { ChevronDown, Plus, X } from "lucide-preact";
+import { ChevronDown, Pin, Plus, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SessionKey } from "../api/generated";
 import { IconButton } from "../components/Button";
@@ -7,11 +7,12 @@ import { Menu } from "../components/Menu";
 import { StateMark } from "../components/StateMark";
 import { stateOf } from "../session/attention";
 import { KEYS } from "../shortcuts/keys";
-import { selectedKey, sessions, tabs } from "../state/store";
+import { pinnedTabs, selectedKey, sessions, tabs } from "../state/store";
 import { page } from "../state/view";
 import { closeTab, openTab } from "./actions";
 import { cycle } from "./order";
 import styles from "./TabStrip.module.css";
+import { useDragging } from "./useDragging";
 
 const ALWAYS_IN_VIEW = 4;
 
@@ -63,14 +64,18 @@ function AllTabs({ shown }: { shown?: SessionKey }) {
 function Tab({ sessionKey, selected, tabStop }: { sessionKey: SessionKey; selected: boolean; tabStop: boolean }) {
   const session = useComputed(() => sessions.value.get(sessionKey)).value;
   const [hovered, setHovered] = useState(false);
+  const { offset, handlers } = useDragging(sessionKey);
+  const pinned = pinnedTabs.value.includes(sessionKey);
   if (!session) return null;
   return (
     <div
       class={styles.tab}
       role="presentation"
+      data-dragged={offset !== undefined || undefined}
+      style={{ translate: offset ? `${offset}px` : "" }}
       onPointerEnter={() => setHovered(true)}
       onPointerLeave={() => setHovered(false)}
-      onAuxClick={(event) => event.button === 1 && closeTab(sessionKey)}
+      onAuxClick={(event) => event.button === 1 && !pinned && closeTab(sessionKey)}
     >
       <button
         role="tab"
@@ -78,15 +83,18 @@ function Tab({ sessionKey, selected, tabStop }: { sessionKey: SessionKey; select
         tabIndex={tabStop ? 0 : -1}
         title={session.title}
         onClick={() => openTab(sessionKey)}
+        {...handlers}
       >
         <StateMark state={stateOf(session)} />
         <span class="truncate">{session.title}</span>
+        {pinned && <Pin class="faint" role="img" aria-label="Pinned" />}
       </button>
-      {(selected || hovered) && (
+      {(selected || hovered) && !pinned && (
         <IconButton
           small
           icon={X}
           label={`Close ${session.title}`}
+          aria-hidden
           tabIndex={-1}
           onClick={() => closeTab(sessionKey)}
         />

@@ -54,3 +54,16 @@ function select(sessionKey?: SessionKey) {
       : optimistically([selected], callInOrder("tabs.select", { sessionKey }));
   change.catch(reportFailure("Could not open the tab"));
 }
+
+export function moveTab(sessionKey: SessionKey, before?: SessionKey) {
+  return callInOrder("tabs.move", { sessionKey, before }).catch(reportFailure("Could not move the tab"));
+}
+
+export function shiftTab(sessionKey: SessionKey, step: 1 | -1) {
+  const at = tabs.value.indexOf(sessionKey);
+  return moveTab(sessionKey, tabs.value[step > 0 ? at + 2 : Math.max(0, at - 1)]);
+}
+
+export function pinTab(sessionKey: SessionKey, pinned: boolean) {
+  return callInOrder("tabs.pin", { sessionKey, pinned }).catch(reportFailure("Could not pin the tab"));
+}

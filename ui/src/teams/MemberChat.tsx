@@ -74,9 +74,7 @@ export function MemberChat({ team, details, member, inView, focused, onFocus }: 
       </header>
       <div class={view.transcript}>
         {!session && <Absent team={team} member={member} />}
-        {session && chat && (
-          <Transcript key={`${session.key} ${chat.generation}`} session={session} chat={chat} keyboard={focused} />
-        )}
+        {session && chat && <Transcript key={chat.id} session={session} chat={chat} keyboard={focused} />}
       </div>
       {session && (
         <div class={styles.dock}>

@@ -1,9 +1,12 @@
-import { Bot, Play, Plus, SquareTerminal, X } from "lucide-preact";
+import { Bot, ExternalLink, Play, Plus, SquareTerminal, X } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Session, Terminal } from "../api/generated";
-import { IconButton } from "../components/Button";
+import { openUrl } from "../api/shell";
+import { Button, IconButton } from "../components/Button";
 import { Loading } from "../components/Placeholder";
 import { focusPrompt } from "../composer/PromptBox";
+import { reportFailure } from "../toasts/toasts";
+import { worktrees } from "../worktrees/worktrees";
 import { closeTerminal, openTerminal, selectTerminal } from "./actions";
 import { HeightHandle, panelHeight } from "./HeightHandle";
 import styles from "./Panel.module.css";
@@ -16,6 +19,7 @@ export function Panel({ session }: { session: Session }) {
   const all = terminalsOf(session.key);
   const { selected } = choiceOf(session.key);
   const shown = all.find(({ handle }) => handle === selected) ?? all.at(-1);
+  const port = worktrees.value?.get(session.worktree?.id ?? "")?.port;
   useEffect(() => () => void (keyboardIsLost() && focusPrompt()), []);
   return (
     <section class={styles.panel} aria-label="Terminals" style={{ flexBasis: `${panelHeight.value}px` }}>
@@ -27,6 +31,17 @@ export function Panel({ session }: { session: Session }) {
           ))}
         </div>
         <IconButton small icon={Plus} label="New terminal" onClick={() => openTerminal(session)} />
+        <span class="grow" />
+        {port && all.some(({ run, exitCode }) => run && exitCode === undefined) && (
+          <Button
+            small
+            look="quiet"
+            icon={ExternalLink}
+            onClick={() => openUrl(`http://localhost:${port}`).catch(reportFailure("Could not open the link"))}
+          >
+            localhost:{port}
+          </Button>
+        )}
       </header>
       {shown ? <View key={shown.handle} session={session} terminal={shown} /> : <Loading>Opening a terminal…</Loading>}
     </section>

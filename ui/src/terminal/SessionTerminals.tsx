@@ -4,8 +4,8 @@ import type { Session } from "../api/generated";
 import { Button, IconButton } from "../components/Button";
 import { lazy } from "../components/lazy";
 import { useProjectDetails } from "../projects/useProjectDetails";
+import { useCommands } from "../shortcuts/commands";
 import { KEYS } from "../shortcuts/keys";
-import { useShortcuts } from "../shortcuts/useShortcuts";
 import { painted } from "../state/view";
 import { runProject, togglePanel } from "./actions";
 import { isPanelShown } from "./terminals";
@@ -24,7 +24,10 @@ function useRunCommand(root: string) {
 export function TerminalButtons({ session }: { session: Session }) {
   const command = useRunCommand(session.projectRoot);
   const toggle = () => togglePanel(session);
-  useShortcuts([[KEYS.terminal, toggle]]);
+  useCommands([
+    { label: "Terminal", icon: SquareTerminal, keys: KEYS.terminal, run: toggle },
+    { label: "Run the project", icon: Play, disabled: !command, run: () => runProject(session) },
+  ]);
   return (
     <>
       {command && (

@@ -22,13 +22,16 @@ function folderOf(key: SessionKey): Promise<string | undefined> {
   });
 }
 
-export async function openTerminal(session: Session, { run = false } = {}) {
+export async function openTerminal(
+  session: Session,
+  { run = false, command }: { run?: boolean; command?: string[] } = {},
+) {
   const { key } = session;
   if (choiceOf(key).opening) return;
   choose(key, { shown: true, opening: true });
   const cwd = await folderOf(key);
   if (!cwd) return choose(key, { opening: false });
-  const created = await call("terminals.create", { cwd, sessionKey: key, run }).catch((error) => {
+  const created = await call("terminals.create", { cwd, sessionKey: key, run, command }).catch((error) => {
     if (asApiError(error).code === "untrusted") return askForTrust(cwd);
     return reportFailure(run ? "Could not run the project" : "Could not open a terminal")(error);
   });

@@ -3,7 +3,7 @@ import type { Event, GraphId, Notice, NoticeAction, SessionKey } from "../api/ge
 import { copyText } from "../components/clipboard";
 import { resumeLoop } from "../loops/actions";
 import { tabOf } from "../loops/loops";
-import { markNoticesShown, noticesShownUntil } from "../preferences/preferences";
+import { noticesShownUntil } from "../preferences/preferences";
 import { openRun, shownRun } from "../runs/runs";
 import { onEvents, selectedKey, sessions } from "../state/store";
 import { askForTrust, page } from "../state/view";
@@ -34,21 +34,21 @@ export function noticeAction(action: NoticeAction, sessionKey?: SessionKey): Act
 
 /** Trouble that arose with no window open, as in the recovery at launch, is shown too. */
 export async function showNoticesAsToasts() {
-  const shownUntil = Math.max(noticesShownUntil, Date.now() - MISSED_WITHIN_MS);
+  const shownUntil = Math.max(noticesShownUntil.value, Date.now() - MISSED_WITHIN_MS);
   const heard = new Set<number>();
   onEvents((events) => {
     for (const { event, data } of events) {
       if (event !== "notice.posted") continue;
       heard.add(data.notice.createdAt);
       if (!isInViewAlready(data.notice, events)) showNotice(data.notice, runOf(data.notice, events));
-      markNoticesShown(data.notice.createdAt);
+      noticesShownUntil.value = data.notice.createdAt;
     }
   });
 
   const { notices } = await call("notices.list", {});
   const missed = notices.filter(({ createdAt }) => createdAt > shownUntil && !heard.has(createdAt));
   missed.filter(({ variant }) => variant === "error" || variant === "warning").forEach((notice) => showNotice(notice));
-  if (missed.length > 0) markNoticesShown(notices.at(-1)!.createdAt);
+  if (missed.length > 0) noticesShownUntil.value = notices.at(-1)!.createdAt;
 }
 
 /** The engine names a notice's run in an event beside it. */

@@ -1,6 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { Brain } from "lucide-preact";
 import type { Chat } from "../chat/chats";
+import { TurnMenu } from "../checkpoints/TurnMenu";
 import { Markdown } from "../markdown/Markdown";
 import { ApprovalRecord } from "./ApprovalRecord";
 import { Fold, type Folding } from "./Fold";
@@ -12,7 +13,7 @@ import type { Row } from "./rows";
 import { ToolGroup, ToolItem } from "./ToolItem";
 import { UserMessage } from "./UserMessage";
 
-type Props = Row & { rowKey: string; chat: Chat; cwd: string; latest: boolean; waiting: boolean };
+type Props = Row & { rowKey: string; chat: Chat; cwd: string; latest: boolean; waiting: boolean; steerable: boolean };
 
 const asMarkdown = (text: string) => <Markdown text={text} />;
 
@@ -46,7 +47,12 @@ export function RowView(props: Props) {
   if (item.approval) return <ApprovalRecord approval={item.approval} cwd={cwd} {...folding} />;
   if (item.notice)
     return <NoticeItem item={item} notice={item.notice} sessionKey={chat.sessionKey} latest={latest} {...folding} />;
-  if (item.kind === "user") return <UserMessage item={item} {...folding} />;
+  if (item.kind === "user")
+    return (
+      <UserMessage item={item} {...folding}>
+        {props.steerable && item.runId && <TurnMenu sessionKey={chat.sessionKey} runId={item.runId} />}
+      </UserMessage>
+    );
   if (item.kind === "thinking") {
     const firstLine = /\S[^\n]{0,200}/.exec(item.text ?? "")?.[0].replaceAll("**", "");
     return (

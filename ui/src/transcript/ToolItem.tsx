@@ -1,7 +1,8 @@
 import { Bot, FilePen, FileText, Globe, Search, SquareTerminal, Wrench, type LucideIcon } from "lucide-preact";
 import type { Item, ToolCall, ToolKind } from "../api/generated";
 import { Output } from "../components/Output";
-import { Diff, LineCounts } from "../diff/Diff";
+import { Diff } from "../diff/Diff";
+import { LineCounts } from "../diff/LineCounts";
 import { relativeTo } from "../format/format";
 import { Fold, type Folding } from "./Fold";
 import styles from "./Items.module.css";

@@ -13,6 +13,7 @@ import { RowView } from "./RowView";
 import { toRows } from "./rows";
 import styles from "./Transcript.module.css";
 import { useFollowing } from "./useFollowing";
+import { useReveal } from "./useReveal";
 import { useVirtualRows } from "./useVirtualRows";
 
 const ACTIVITY = "activity";
@@ -59,6 +60,9 @@ function Rows({ session, chat, keyboard, history }: Props & { history: History }
   const keys = useMemo(() => [...rows.map(({ key }) => key), ...(atWork ? [ACTIVITY] : [])], [rows, atWork]);
   const virtualizer = useVirtualRows(scroller, keys, chat);
   const handlers = useFollowing(scroller, chat.following);
+  const found = useReveal(chat, history, rows, scroller, (index) =>
+    virtualizer.scrollToIndex(index, { align: "center" }),
+  );
   const inView = virtualizer.getVirtualItems();
   const problem = chat.problem.value;
 
@@ -93,7 +97,13 @@ function Rows({ session, chat, keyboard, history }: Props & { history: History }
           style={{ height: `${virtualizer.getTotalSize()}px`, paddingTop: `${inView[0]?.start ?? 0}px` }}
         >
           {inView.map(({ key, index }) => (
-            <div key={key} ref={virtualizer.measureElement} data-index={index} class={styles.row}>
+            <div
+              key={key}
+              ref={virtualizer.measureElement}
+              data-index={index}
+              data-found={key === found || undefined}
+              class={styles.row}
+            >
               {rows[index] ? (
                 <RowView
                   {...rows[index]}
@@ -101,6 +111,7 @@ function Rows({ session, chat, keyboard, history }: Props & { history: History }
                   chat={chat}
                   cwd={session.spawnedCwd}
                   latest={!chat.excerpt && index === rows.length - 1}
+                  steerable={!chat.excerpt && !session.archivedAt && !session.loopId}
                   waiting={session.status === "waiting"}
                 />
               ) : (

@@ -1,4 +1,5 @@
 import { Repeat } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import type { Item } from "../api/generated";
 import { Button } from "../components/Button";
 import { Images } from "../images/Images";
@@ -13,7 +14,12 @@ const startOf = (text: string) => text.slice(0, 1500).split("\n", 14).join("\n")
 
 const asTyped = (text: string) => text && <p>{text}</p>;
 
-export function UserMessage({ item, open, onToggle }: Folding & { item: Item }) {
+export function UserMessage({
+  item,
+  open,
+  onToggle,
+  children,
+}: Folding & { item: Item; children?: ComponentChildren }) {
   const text = item.text ?? "";
   const fromLoop = readLoopMessage(text);
   if (fromLoop && !fromLoop.prompt) {
@@ -37,6 +43,7 @@ export function UserMessage({ item, open, onToggle }: Folding & { item: Item }) 
           {open ? "Show less" : cut ? "Show more" : `Show the ${fromLoop ? "loop" : "team"}’s instructions`}
         </Button>
       )}
+      {children && <div class={styles.turnActions}>{children}</div>}
     </article>
   );
 }

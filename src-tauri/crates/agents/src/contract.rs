@@ -43,6 +43,8 @@ pub struct Launch {
     pub env: Vec<(String, String)>,
     /// The conversation to carry on. One that the agent no longer knows gives a new one, not a failure.
     pub resume: Option<String>,
+    /// Carry on in a copy of `resume` that ends at this `Mark`.
+    pub cut: Option<String>,
     pub model: Option<String>,
     /// Every mode forwards whatever the agent would ask as `Asked`; the engine decides what needs the user.
     pub permission_mode: PermissionMode,
@@ -109,6 +111,8 @@ pub enum AgentEvent {
     },
     /// The id to resume by has changed.
     Conversation(String),
+    /// Names the end of the turn that is about to end, for `Launch::cut`.
+    Mark(String),
     Options(AgentOptions),
     Accepted(RunId),
     Rejected(RunId, Failure),

@@ -16,9 +16,11 @@ mod mcp;
 mod pipes;
 mod repository;
 mod rpc;
+mod saved;
 mod shapes;
 
 pub use agent::Agent;
 pub use catalog::{SETTINGS_PATHS, builtin, probe, settings_as_written};
 pub use contract::*;
 pub use install::{install, install_bin};
+pub use saved::{Said, Shelf};

@@ -104,6 +104,10 @@ pub struct Settings {
     /// How long an idle agent's process is kept.
     pub idle_seconds: u32,
     pub notifications: bool,
+    /// The command that opens a file or folder. Without it, Coppice looks for a well-known editor.
+    pub editor: Option<String>,
+    /// The whole file.
+    pub text: String,
     /// A mistake in the file. Until it is mended these values are the defaults, and no agent starts.
     pub problem: Option<Problem>,
 }
@@ -114,6 +118,12 @@ pub struct SettingsSet {
     pub permission_mode: Option<PermissionMode>,
     pub idle_seconds: Option<u32>,
     pub notifications: Option<bool>,
+    /// An empty one takes the setting out.
+    pub editor: Option<String>,
+    /// Replaces the whole file, unless it has a mistake.
+    pub text: Option<String>,
+    /// The call is refused if the file is no longer this.
+    pub previous_text: Option<String>,
 }
 
 #[apply(params)]

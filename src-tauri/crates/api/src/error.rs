@@ -29,6 +29,10 @@ pub enum Code {
     GitFailed,
     /// The project's commands have not been trusted as they now stand.
     Untrusted,
+    /// Ask the user, and call again with `confirm`.
+    ConfirmationRequired,
+    /// `gh` is missing or refused, and the message carries its reason.
+    GithubFailed,
     TaskNotFound,
     TaskNotStartable,
     InjectRejected,

@@ -9,6 +9,7 @@ use crate::notices::Notice;
 use crate::orchestration::OrchestrationEvent;
 use crate::projects::Project;
 use crate::sessions::Session;
+use crate::tabs::Tab;
 use crate::terminals::Terminal;
 use crate::transcript::Item;
 use crate::worktrees::WorktreeEvent;
@@ -46,6 +47,9 @@ pub enum Event {
         #[cfg_attr(test, ts(optional))]
         session_key: Option<SessionKey>,
     },
+    /// Every tab, after one was moved or pinned.
+    #[serde(rename = "tabs.arranged")]
+    TabsArranged { tabs: Vec<Tab> },
     #[serde(rename = "draft.changed")]
     DraftChanged { draft: Draft },
     #[serde(rename = "draft.removed")]
@@ -62,6 +66,12 @@ pub enum Event {
         #[cfg_attr(test, ts(optional))]
         text_bytes: Option<u64>,
     },
+    /// A rewind or a copy has changed which items there are: read the history again.
+    #[serde(rename = "chat.replaced")]
+    ChatReplaced { session_key: SessionKey },
+    /// A session's comments, or its marks on viewed files, have changed.
+    #[serde(rename = "review.changed")]
+    ReviewChanged { session_key: SessionKey },
     #[serde(rename = "queue.changed")]
     QueueChanged { session_key: SessionKey, queue: Vec<QueuedMessage> },
     /// The agent has accepted the message, or has begun a turn itself.

@@ -8,17 +8,23 @@ mod declare;
 
 pub mod agents;
 pub mod approvals;
+pub mod changes;
 pub mod chat;
+pub mod checkpoints;
+pub mod comments;
 pub mod drafts;
 pub mod engine;
 mod error;
 mod event;
+pub mod finding;
 #[cfg(test)]
 mod generate;
+pub mod github;
 mod ids;
 pub mod loops;
 pub mod notices;
 pub mod orchestration;
+pub mod outside;
 pub mod projects;
 pub mod sessions;
 pub mod tabs;
@@ -50,7 +56,13 @@ areas!(
     drafts,
     chat,
     approvals,
+    finding,
+    checkpoints,
+    changes,
+    comments,
+    outside,
     worktrees,
+    github,
     terminals,
     orchestration,
     loops,

@@ -35,6 +35,8 @@ pub struct Session {
     pub parent_key: Option<SessionKey>,
     /// The loop that made it, for one iteration or one verdict. Its tab is its parent's.
     pub loop_id: Option<LoopId>,
+    /// Sessions that were given one prompt to compare share this.
+    pub comparison: Option<String>,
     pub model: Option<String>,
     pub permission_mode: PermissionMode,
     /// What is being waited for, such as "Starting Claude" or a rate limit.

@@ -11,11 +11,16 @@ methods! {
     "tabs.close": TabsClose => Empty;
     /// Selects an open tab, or with no `sessionKey` the new-session box.
     "tabs.select": TabsSelect => Empty;
+    /// Puts a tab before another, or last. Pinned tabs stay ahead of the rest.
+    "tabs.move": TabsMove => Empty;
+    /// Pins a tab, or unpins it.
+    "tabs.pin": TabsPin => Empty;
 }
 
 #[apply(record)]
 pub struct Tab {
     pub session_key: SessionKey,
+    pub pinned: Option<bool>,
 }
 
 #[apply(params)]
@@ -40,4 +45,16 @@ pub struct TabsClose {
 #[apply(params)]
 pub struct TabsSelect {
     pub session_key: Option<SessionKey>,
+}
+
+#[apply(params)]
+pub struct TabsMove {
+    pub session_key: SessionKey,
+    pub before: Option<SessionKey>,
+}
+
+#[apply(params)]
+pub struct TabsPin {
+    pub session_key: SessionKey,
+    pub pinned: bool,
 }

@@ -92,17 +92,14 @@ pub fn how_to_answer(approval: &Approval) -> String {
     format!("Answer in the window, or with `coppice answer {} {choices}`.", approval.id)
 }
 
+pub fn describe_waiting(approval: &Approval) -> String {
+    format!("Session {}\n{}{}\n", short(&approval.session_key), describe(&approval.request), how_to_answer(approval))
+}
+
 impl Cli {
     pub async fn list_approvals(&self) -> ApiResult<()> {
         self.format.show(&self.engine.call(ApprovalsList {}).await?, |list| {
-            let shown = list.approvals.iter().map(|approval| {
-                format!(
-                    "Session {}\n{}{}\n",
-                    short(&approval.session_key),
-                    describe(&approval.request),
-                    how_to_answer(approval)
-                )
-            });
+            let shown = list.approvals.iter().map(describe_waiting);
             if list.approvals.is_empty() {
                 "Nothing is waiting.".to_owned()
             } else {

@@ -56,6 +56,10 @@ pub enum Command {
     Rm { session: String },
     /// Bring back a deleted session with its worktree
     Restore { session: String },
+    #[command(flatten)]
+    Review(crate::review::args::Review),
+    #[command(flatten)]
+    Finding(crate::finding::Finding),
     /// Open the window
     Open { session: Option<String> },
     /// Make, archive, restore and merge worktrees
@@ -82,7 +86,7 @@ pub enum Command {
     /// Hold a task for a decision, or make one
     #[command(subcommand)]
     Gate(orchestration::args::Gate),
-    /// List the gates, questions, stalled workers and failed tasks that wait for you
+    /// List the approvals, questions, gates and failures that wait for you
     Inbox,
     /// Serve Coppice's tools to an agent over MCP, on standard input and output
     Mcp,
@@ -164,6 +168,9 @@ pub struct Run {
     /// Work in the folder itself, with no worktree
     #[arg(long, conflicts_with_all = ["name", "base", "branch"])]
     pub here: bool,
+    /// Work on this GitHub issue or pull request. MESSAGE, if given, is added to it
+    #[arg(long, value_name = "NUMBER", conflicts_with_all = ["here", "branch"])]
+    pub github: Option<u64>,
     /// The worktree's name [default: from the title]
     #[arg(long)]
     pub name: Option<String>,
@@ -252,6 +259,8 @@ pub enum Worktree {
     Merge(Merge),
     /// Take a worktree's latest merge out of its target again
     UndoMerge { worktree: String },
+    #[command(flatten)]
+    Upkeep(crate::upkeep::Upkeep),
     /// Mend a worktree whose folder was deleted or whose repository moved
     Repair {
         worktree: String,

@@ -8,6 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use coppice_api::agents::AgentsList;
 use coppice_api::chat::{ChatContinue, ChatSend, SendStatus, Sent, TurnStatus, Waited};
 use coppice_api::drafts::ImagesAdd;
+use coppice_api::github::GithubPrepare;
 use coppice_api::projects::ProjectsList;
 use coppice_api::sessions::SessionsCreate;
 use coppice_api::{ApiError, ApiResult, Code, ImageId, Method, Problem, SessionKey};
@@ -74,7 +75,13 @@ impl Cli {
         })
     }
 
-    pub async fn new_session(&self, run: Run) -> ApiResult<(SessionKey, SessionsCreate)> {
+    pub async fn new_session(&self, mut run: Run) -> ApiResult<(SessionKey, SessionsCreate)> {
+        if let Some(number) = run.github {
+            let topic = self.engine.call(GithubPrepare { cwd: full_path(run.cwd.clone())?, number }).await?;
+            run.message.words = vec![format!("{}\n\n{}", topic.message, run.message.words.join(" "))];
+            run.title.get_or_insert(topic.title);
+            (run.origin.branch, run.origin.base) = (topic.branch, run.origin.base.or(topic.base_ref));
+        }
         let (message, images) = self.compose(&run.message).await?;
         let (key, cwd) = (SessionKey::fresh(), full_path(run.cwd)?);
         let create = SessionsCreate {

@@ -4,6 +4,7 @@ mod approvals;
 mod args;
 mod chat;
 mod desk;
+mod finding;
 mod follow;
 mod link;
 mod loops;
@@ -12,6 +13,7 @@ mod names;
 mod open;
 mod orchestration;
 mod output;
+mod review;
 mod serve;
 mod sessions;
 mod setup;
@@ -19,6 +21,7 @@ mod teams;
 mod terminal;
 mod terminals;
 mod transcript;
+mod upkeep;
 mod worktrees;
 
 use std::io::{self, IsTerminal};
@@ -72,6 +75,8 @@ async fn run(command: Command, format: Format, request_id: Option<String>) -> Ap
         Command::Task(command) => cli().await?.task(command).await?,
         Command::Mail(command) => cli().await?.mail(command).await?,
         Command::Gate(command) => cli().await?.gate(command).await?,
+        Command::Review(command) => cli().await?.review(command).await?,
+        Command::Finding(command) => cli().await?.finding(command).await?,
         Command::Inbox => cli().await?.inbox().await?,
         Command::Mcp => mcp::serve().await?,
         Command::Ls { archived } => cli().await?.list_sessions(archived).await?,

@@ -84,6 +84,7 @@ impl Cli {
                 let id = self.worktree_named(&worktree).await?.id;
                 format.show(&self.with_progress(Some(id.clone()), WorktreesRestore { id }).await?, path_of);
             }
+            Upkeep(command) => return self.upkeep(command).await,
             Merge(merge) => return self.merge(merge).await,
             UndoMerge { worktree } => {
                 let undone = engine.call(WorktreesUndoMerge { id: self.worktree_named(&worktree).await?.id }).await?;

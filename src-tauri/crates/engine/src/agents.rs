@@ -49,8 +49,12 @@ fn define(id: String, entry: AgentEntry, built_in: Option<&Definition>) -> Resul
 impl Engine {
     /// The built-in agents first.
     pub(crate) fn agent_definitions(&self) -> ApiResult<Vec<Definition>> {
+        self.definitions_in(self.config()?)
+    }
+
+    pub(crate) fn definitions_in(&self, config: crate::config::Config) -> ApiResult<Vec<Definition>> {
         let mut definitions = builtin();
-        for (id, entry) in self.config()?.agents {
+        for (id, entry) in config.agents {
             let index = definitions.iter().position(|known| known.id == id);
             let definition = define(id, entry, index.map(|index| &definitions[index]))
                 .map_err(|cause| mistake_in(&self.config_path(), cause))?;

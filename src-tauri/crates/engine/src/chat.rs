@@ -70,6 +70,18 @@ fn ending(turn: Turn) -> Option<Waited> {
 }
 
 impl Engine {
+    /// Sends a message that Coppice has written for the user.
+    pub(crate) async fn tell_session(
+        &self,
+        key: &coppice_api::SessionKey,
+        message: String,
+        idempotency_key: Option<String>,
+    ) -> ApiResult<Sent> {
+        let turn = new_turn(key, message, Vec::new(), true)?;
+        let delivery = Delivery { turn, placing: Placing::Last, idempotency_key, draft_id: None };
+        self.with_host(key, move |host| host.deliver(delivery).boxed()).await
+    }
+
     pub(crate) async fn turn_end(&self, run_id: RunId) -> ApiResult<Waited> {
         let quit = self.life.quitting.clone();
         let ended = self.when_settled(move |db| match db.turn(&run_id) {

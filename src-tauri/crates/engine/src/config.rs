@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::Engine;
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +24,7 @@ pub(crate) struct Config {
     pub permission_mode: PermissionMode,
     pub idle_seconds: u32,
     pub notifications: bool,
+    pub editor: Option<String>,
     /// Absolute, once read through [`Engine::config`].
     pub worktree_dir: PathBuf,
     pub agents: BTreeMap<String, AgentEntry>,
@@ -127,6 +128,7 @@ impl Default for Config {
             permission_mode: PermissionMode::default(),
             idle_seconds: 600,
             notifications: true,
+            editor: None,
             worktree_dir: "worktrees".into(),
             agents: BTreeMap::new(),
             orchestration: WorkerLimits::default(),

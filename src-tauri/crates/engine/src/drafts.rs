@@ -9,13 +9,32 @@ use sha2::{Digest, Sha256};
 use crate::Call;
 use crate::sessions::failed_start;
 
-const MAX_IMAGE_BYTES: usize = 20 << 20;
+const MAX_UPLOAD_BYTES: usize = 20 << 20;
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 /// Above the limit on a message, so that text too long to send is still not lost.
 const MAX_DRAFT_BYTES: usize = 16 << 20;
 
 fn no_image(id: &ImageId) -> ApiError {
     ApiError::new(Code::NotFound, format!("Image not found: {id}")).next_step("Store it with images.add first.")
+}
+
+pub(crate) fn decode_upload(what: &str, data: &str) -> ApiResult<Vec<u8>> {
+    if base64::decoded_len_estimate(data.len()) > MAX_UPLOAD_BYTES + 2 {
+        let message = format!("The {what} is over {} MiB.", MAX_UPLOAD_BYTES >> 20);
+        return Err(ApiError::new(Code::LimitExceeded, message)
+            .next_step("Attach a smaller one, or name its path in the message."));
+    }
+    BASE64_STANDARD.decode(data).map_err(|cause| {
+        ApiError::new(Code::InvalidParams, format!("The {what} is not base64: {cause}"))
+            .next_step("Send the file's bytes as standard base64, with no prefix or line breaks.")
+    })
+}
+
+pub(crate) fn image_type(bytes: &[u8]) -> ApiResult<&'static str> {
+    infer::get(bytes).map(|kind| kind.mime_type()).filter(|found| IMAGE_TYPES.contains(found)).ok_or_else(|| {
+        ApiError::new(Code::InvalidParams, "That file is not a PNG, JPEG, GIF or WebP image.")
+            .next_step("Convert it, or name the file in the message instead.")
+    })
 }
 
 pub(crate) fn require_images(db: &Db, ids: &[ImageId]) -> ApiResult<()> {
@@ -56,19 +75,8 @@ impl Handle<DraftsSet> for Call {
 
 impl Handle<ImagesAdd> for Call {
     async fn handle(&self, ImagesAdd { data }: ImagesAdd) -> ApiResult<ImageAdded> {
-        if base64::decoded_len_estimate(data.len()) > MAX_IMAGE_BYTES + 2 {
-            let message = format!("An image may be at most {} MiB.", MAX_IMAGE_BYTES >> 20);
-            return Err(ApiError::new(Code::LimitExceeded, message).next_step("Scale it down or crop it."));
-        }
-        let bytes = BASE64_STANDARD.decode(data).map_err(|cause| {
-            ApiError::new(Code::InvalidParams, format!("The image is not base64: {cause}"))
-                .next_step("Send the file's bytes as standard base64, with no prefix or line breaks.")
-        })?;
-        let media_type = infer::get(&bytes).map(|kind| kind.mime_type()).filter(|found| IMAGE_TYPES.contains(found));
-        let media_type = media_type.ok_or_else(|| {
-            ApiError::new(Code::InvalidParams, "That file is not a PNG, JPEG, GIF or WebP image.")
-                .next_step("Convert it, or name the file in the message instead.")
-        })?;
+        let bytes = decode_upload("image", &data)?;
+        let media_type = image_type(&bytes)?;
         // Named by content, so that pasting an image twice stores it once.
         let id = ImageId(format!("img_{:.32x}", Sha256::digest(&bytes)));
         let stored = self.engine.store.write(move |tx| {

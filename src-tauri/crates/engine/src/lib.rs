@@ -2,10 +2,13 @@
 
 mod agents;
 mod approvals;
+mod changes;
 mod chat;
+mod checkpoints;
 mod config;
 mod doctor;
 mod drafts;
+mod export;
 mod fail_point;
 mod home;
 mod host;
@@ -14,10 +17,12 @@ mod logging;
 mod loops;
 mod machine;
 mod orchestration;
+mod outside;
 mod overview;
 mod permissions;
 mod projects;
 mod runners;
+mod search;
 mod server;
 mod sessions;
 mod settings;
@@ -56,6 +61,8 @@ pub struct Parts {
     conductor: orchestration::Conductor,
     requests: orchestration::requests::UnderWay,
     terminals: terminals::State,
+    changes: changes::State,
+    indexer: search::Indexer,
     /// Held while `config.toml` is read, changed and written.
     settings_edit: Mutex<()>,
 }

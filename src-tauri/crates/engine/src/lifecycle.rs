@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::home::{Claim, create_private};
 use crate::runners::{Environment, Runners};
-use crate::{Engine, Parts, agents, loops, orchestration, sessions};
+use crate::{Engine, Parts, agents, checkpoints, loops, orchestration, sessions};
 
 /// How long calls under way get to finish. Those cut off are finished or undone at the next launch.
 const CALL_GRACE: Duration = Duration::from_secs(3);
@@ -87,6 +87,7 @@ impl Engine {
         let store = Store::open(&home.join("coppice.db")).map_err(ApiError::from)?;
         let recovered = store.write(|tx| {
             loops::recover(tx)?;
+            checkpoints::recover(tx)?;
             let cut_off = sessions::recover(tx)?;
             orchestration::recover(tx).map(|()| cut_off)
         });
@@ -105,6 +106,8 @@ impl Engine {
             conductor: Default::default(),
             requests: Default::default(),
             terminals: Default::default(),
+            changes: Default::default(),
+            indexer: Default::default(),
             settings_edit: Mutex::default(),
         }));
         engine.spawn(engine.clone().accept(listener));

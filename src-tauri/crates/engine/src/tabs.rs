@@ -1,8 +1,16 @@
-use coppice_api::tabs::{Tabs, TabsClose, TabsList, TabsOpen, TabsSelect};
-use coppice_api::{ApiError, ApiResult, Code, Empty, Event, Handle};
+use coppice_api::tabs::*;
+use coppice_api::{ApiError, ApiResult, Code, Empty, Event, Handle, SessionKey};
 
 use crate::Call;
 use crate::sessions::live_session;
+
+fn no_tab(key: &SessionKey) -> ApiError {
+    ApiError::new(Code::NotFound, format!("Session {key} has no open tab.")).next_step("Open it with tabs.open.")
+}
+
+fn place_of(tabs: &[Tab], key: &SessionKey) -> ApiResult<usize> {
+    tabs.iter().position(|tab| tab.session_key == *key).ok_or_else(|| no_tab(key))
+}
 
 impl Handle<TabsList> for Call {
     async fn handle(&self, _: TabsList) -> ApiResult<Tabs> {
@@ -46,12 +54,37 @@ impl Handle<TabsSelect> for Call {
             if let Some(key) = &session_key
                 && !tx.has_tab(key)?
             {
-                let error = ApiError::new(Code::NotFound, format!("Session {key} has no open tab."));
-                return Err(error.next_step("Open it with tabs.open."));
+                return Err(no_tab(key));
             }
             tx.select_tab(session_key.as_ref())?;
             Ok(Empty {})
         });
         selected.await
+    }
+}
+
+impl Handle<TabsMove> for Call {
+    async fn handle(&self, TabsMove { session_key, before }: TabsMove) -> ApiResult<Empty> {
+        let moved = self.engine.store.write(move |tx| {
+            let mut tabs = tx.tabs()?.tabs;
+            let from = place_of(&tabs, &session_key)?;
+            let to = before.map_or(Ok(tabs.len()), |before| place_of(&tabs, &before))?;
+            let tab = tabs.remove(from);
+            tabs.insert(to - usize::from(to > from), tab);
+            Ok(tx.arrange_tabs(tabs).map(|()| Empty {})?)
+        });
+        moved.await
+    }
+}
+
+impl Handle<TabsPin> for Call {
+    async fn handle(&self, TabsPin { session_key, pinned }: TabsPin) -> ApiResult<Empty> {
+        let changed = self.engine.store.write(move |tx| {
+            let mut tabs = tx.tabs()?.tabs;
+            let place = place_of(&tabs, &session_key)?;
+            tabs[place].pinned = pinned.then_some(true);
+            Ok(tx.arrange_tabs(tabs).map(|()| Empty {})?)
+        });
+        changed.await
     }
 }

@@ -16,7 +16,7 @@ pub(crate) fn open_with(path: &Path, flags: RepositoryOpenFlags) -> std::result:
     #[allow(unsafe_code)]
     PARTIAL_CLONES.call_once(|| unsafe {
         let _ = git2::opts::set_extensions(&["partialclone"]);
-        // A journal's trees may name objects that such a clone lacks.
+        // A recording's trees may name objects that such a clone lacks.
         git2::opts::strict_object_creation(false);
     });
     git2::Repository::open_ext(path, flags, [] as [&OsStr; 0])
@@ -37,7 +37,7 @@ pub(crate) fn tip(repository: &git2::Repository, branch: &str) -> Option<String>
     repository.refname_to_id(&format!("refs/heads/{branch}")).ok().map(|id| id.to_string())
 }
 
-fn names(repository: &git2::Repository, prefix: &str) -> Result<Vec<String>> {
+pub(crate) fn names(repository: &git2::Repository, prefix: &str) -> Result<Vec<String>> {
     let mut references = repository.references_glob(&format!("{prefix}*"))?;
     let mut names: Vec<String> = references.names().flatten().map(|name| name[prefix.len()..].to_owned()).collect();
     names.sort();
@@ -111,6 +111,21 @@ impl Checkout {
     /// Resolves `wanted`, or else what is checked out here. It never asks the network.
     pub async fn base(&self, wanted: Option<String>) -> Result<Base> {
         self.read(|repository| base(repository, wanted)).await
+    }
+
+    /// HEAD, and its latest commit that any of `bases` has. Those that name nothing are passed over.
+    pub(crate) async fn fork_point(&self, bases: Vec<String>) -> Result<(Option<String>, Option<String>)> {
+        self.read(move |repository| {
+            let Ok(head) = repository.refname_to_id("HEAD") else { return Ok((None, None)) };
+            let commit = |name: &String| {
+                let branch = tip(repository, name);
+                Some(repository.revparse_single(branch.as_ref().unwrap_or(name)).ok()?.peel_to_commit().ok()?.id())
+            };
+            let commits: Vec<_> = [head].into_iter().chain(bases.iter().filter_map(commit)).collect();
+            let fork = (commits.len() > 1).then(|| repository.merge_base_many(&commits).ok()).flatten();
+            Ok((Some(head.to_string()), Some(fork.unwrap_or(head).to_string())))
+        })
+        .await
     }
 
     pub async fn has_commit(&self, commit: &str) -> Result<bool> {

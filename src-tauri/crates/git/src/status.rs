@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use coppice_process::Command;
+
 use crate::command::{Run, fields};
 use crate::{Checkout, Result, platform};
 
@@ -27,11 +29,15 @@ impl Change {
 }
 
 impl Checkout {
-    /// Every changed and untracked file, and what is ignored. Changes inside submodules are left out.
-    pub(crate) async fn changes(&self) -> Result<Vec<Change>> {
-        let status = self.git(["-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames"]);
+    /// Lists every changed and untracked file, and what is ignored. Changes inside submodules are left out.
+    pub(crate) fn status(&self, format: &str) -> Command {
+        let status = self.git(["-c", "core.fsmonitor=false", "status", format, "-z", "--no-renames"]);
         let status = status.args(["--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"]);
-        let output = status.env("GIT_WORK_TREE", &self.path).bytes().await?;
+        status.env("GIT_WORK_TREE", &self.path)
+    }
+
+    pub(crate) async fn changes(&self) -> Result<Vec<Change>> {
+        let output = self.status("--porcelain").bytes().await?;
         let change =
             |line: &[u8]| Some(Change { code: *line.first_chunk()?, path: platform::path(line.get(3..)?).into() });
         Ok(fields(&output).filter_map(change).collect())
@@ -42,6 +48,10 @@ impl Checkout {
         let diff = ["-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--ignore-submodules"];
         let by_content: HashSet<_> = self.git_on(&self.index(), diff).paths().await?.into_iter().collect();
         Ok(self.changes().await?.iter().any(|change| change.code[1] == b'M' && !by_content.contains(&change.path)))
+    }
+
+    pub async fn has_conflicts(&self) -> Result<bool> {
+        Ok(self.changes().await?.iter().any(Change::is_unmerged))
     }
 
     /// The files that are neither tracked nor ignored.

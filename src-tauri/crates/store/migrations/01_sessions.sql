@@ -18,17 +18,19 @@ CREATE TABLE sessions (
     project_root TEXT NOT NULL,
     parent_key TEXT,
     loop_id TEXT,
+    comparison TEXT,
     worktree_id TEXT,
     worktree_branch TEXT,
     model TEXT,
     permission_mode TEXT NOT NULL,
     -- The agent's own id for the conversation, once it has accepted a message.
     conversation TEXT,
+    thread TEXT NOT NULL,
     activity TEXT,
     problem TEXT,
     unread INTEGER NOT NULL,
     usage TEXT NOT NULL,
-    -- What conversations that the agent has since forgotten cost, in dollars.
+    -- The session's cost in dollars, less the running total that its agent reports.
     earlier_cost REAL NOT NULL,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
@@ -55,7 +57,8 @@ CREATE TABLE agent_models (
 CREATE TABLE tabs (
     position INTEGER PRIMARY KEY,
     session_key TEXT NOT NULL UNIQUE REFERENCES sessions,
-    selected INTEGER NOT NULL DEFAULT 0
+    selected INTEGER NOT NULL DEFAULT 0,
+    pinned INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE turns (
@@ -84,9 +87,13 @@ CREATE TABLE items (
     -- A tool that is running, or an approval that waits.
     open INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
+    -- By a rewind.
+    hidden INTEGER NOT NULL DEFAULT 0,
+    indexed INTEGER NOT NULL DEFAULT 0,
     detail TEXT NOT NULL
 ) STRICT;
-CREATE INDEX items_by_session ON items (session_key, id);
+CREATE INDEX items_by_session ON items (session_key, hidden, id);
+CREATE INDEX items_unindexed ON items (id) WHERE NOT indexed;
 CREATE INDEX items_open ON items (session_key, id) WHERE open;
 
 -- Text is kept in pieces, so that appending to it or reading its start costs the same at any size.

@@ -79,7 +79,8 @@ fn bare_row(row: &Row) -> rusqlite::Result<Bare> {
 
 impl Db<'_> {
     pub fn history(&self, key: &SessionKey, before: Option<ItemId>, limit: usize) -> Result<History> {
-        let mut statement = self.sql.prepare_cached(select!("session_key = ?1 AND id < ?2 ORDER BY id DESC"))?;
+        let mut statement =
+            self.sql.prepare_cached(select!("session_key = ?1 AND hidden = 0 AND id < ?2 ORDER BY id DESC"))?;
         let mut rows = statement.query_map((key.as_str(), before.unwrap_or(ItemId::MAX)), bare_row)?;
         let (mut items, mut bytes) = (Vec::new(), 0);
         while items.len() < limit && bytes < PAGE_BYTES {
@@ -99,14 +100,18 @@ impl Db<'_> {
 
     /// The whole of the agent's last message, unless it has been sent one since.
     pub fn final_message(&self, key: &SessionKey) -> Result<Option<String>> {
-        let sql = select!("session_key = ?1 AND kind IN ('user', 'assistant') ORDER BY id DESC LIMIT 1");
+        let sql = select!("session_key = ?1 AND hidden = 0 AND kind IN ('user', 'assistant') ORDER BY id DESC LIMIT 1");
         let last = self.first(sql, [key.as_str()], bare_row)?.filter(|bare| bare.item.kind == ItemKind::Assistant);
-        last.map(|bare| Ok(self.text_between(bare.item.id, 0, bare.text_bytes)?.0)).transpose()
+        last.map(|bare| self.whole_text(bare.item.id)).transpose()
+    }
+
+    pub fn whole_text(&self, id: ItemId) -> Result<String> {
+        Ok(self.text_between(id, 0, self.bare_item(id)?.text_bytes)?.0)
     }
 
     /// Whether the agent has said nothing since it last called a tool.
     pub fn ends_with_tool(&self, key: &SessionKey) -> Result<bool> {
-        let sql = select!("session_key = ?1 AND kind IN ('tool', 'assistant') ORDER BY id DESC LIMIT 1");
+        let sql = select!("session_key = ?1 AND hidden = 0 AND kind IN ('tool', 'assistant') ORDER BY id DESC LIMIT 1");
         Ok(self.first(sql, [key.as_str()], bare_row)?.is_some_and(|bare| bare.item.kind == ItemKind::Tool))
     }
 
@@ -129,7 +134,7 @@ impl Db<'_> {
     }
 
     /// The whole characters within `length` bytes of `from`, and the offset after them.
-    fn text_between(&self, id: ItemId, from: u64, length: u64) -> Result<(String, u64)> {
+    pub(crate) fn text_between(&self, id: ItemId, from: u64, length: u64) -> Result<(String, u64)> {
         let sql = "SELECT start, text FROM item_text WHERE item_id = ?1 AND start < ?3
                    AND start >= (SELECT max(start) FROM item_text WHERE item_id = ?1 AND start <= ?2) ORDER BY start";
         let (mut text, mut end) = (String::new(), from);
@@ -146,6 +151,19 @@ impl Db<'_> {
 
 impl Tx<'_> {
     pub fn add_item(&self, key: &SessionKey, new: NewItem) -> Result<ItemId> {
+        let id = self.insert_item(key, new)?;
+        self.announce_item(id)?;
+        Ok(id)
+    }
+
+    /// One event stands for them all.
+    pub fn import_items(&self, key: &SessionKey, mut items: impl Iterator<Item = NewItem>) -> Result<()> {
+        items.try_for_each(|item| self.insert_item(key, item).map(drop))?;
+        self.record(Event::ChatReplaced { session_key: key.clone() });
+        Ok(())
+    }
+
+    fn insert_item(&self, key: &SessionKey, new: NewItem) -> Result<ItemId> {
         let NewItem { kind, run_id, text, detail } = new;
         let sql = "INSERT INTO items (session_key, run_id, kind, text_bytes, open, created_at, detail)
                    VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6)";
@@ -156,13 +174,15 @@ impl Tx<'_> {
         )?;
         let id = self.sql.last_insert_rowid();
         self.store_text(id, 0, &text)?;
-        self.announce_item(id)?;
         Ok(id)
     }
 
     /// Replaces an item's detail, and its text if one is given.
     pub fn replace_item(&self, id: ItemId, detail: &ItemDetail, text: Option<&str>) -> Result<()> {
-        self.execute("UPDATE items SET detail = ?2, open = ?3 WHERE id = ?1", (id, Json(detail), is_open(detail)))?;
+        self.execute(
+            "UPDATE items SET detail = ?2, open = ?3, indexed = 0 WHERE id = ?1",
+            (id, Json(detail), is_open(detail)),
+        )?;
         if let Some(text) = text {
             self.execute("DELETE FROM item_text WHERE item_id = ?1", [id])?;
             self.store_text(id, 0, text)?;
@@ -211,7 +231,7 @@ impl Tx<'_> {
             start += piece.len() as u64;
             text = rest;
         }
-        self.execute("UPDATE items SET text_bytes = ?2 WHERE id = ?1", (id, start as i64))?;
+        self.execute("UPDATE items SET text_bytes = ?2, indexed = 0 WHERE id = ?1", (id, start as i64))?;
         Ok(start)
     }
 

@@ -3,6 +3,7 @@
 //! Each area adds its queries to [`Db`] and its changes to [`Tx`]. A change records its own event.
 
 mod approvals;
+pub mod checkpoints;
 mod columns;
 mod drafts;
 mod error;
@@ -12,10 +13,13 @@ pub mod loops;
 mod notices;
 pub mod orchestration;
 mod projects;
+pub mod review;
+mod search;
 mod sessions;
 mod tabs;
 mod transaction;
 mod turns;
+mod usage;
 pub mod worktrees;
 mod writer;
 
@@ -41,6 +45,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/03_orchestration.sql")),
     M::up(include_str!("../migrations/04_loops.sql")),
     M::up(include_str!("../migrations/05_teams.sql")),
+    M::up(include_str!("../migrations/06_review.sql")),
 ];
 const SPARE_READERS: usize = 2;
 /// Each costs a thread and a connection, and a client may send a thousand calls at once.

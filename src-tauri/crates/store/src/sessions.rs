@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use coppice_api::agents::{AgentOptions, Model};
@@ -5,6 +6,7 @@ use coppice_api::sessions::{Session, SessionStatus, SessionWorktree, StartStage}
 use coppice_api::{Event, LoopId, SessionKey, WorktreeId};
 use rusqlite::{Row, params};
 
+use crate::checkpoints::Thread;
 use crate::columns::{Columns, Json, Text, Word, json_row};
 use crate::{Db, Result, StoreError, Tx};
 
@@ -16,14 +18,15 @@ pub struct StoredSession {
     pub start_stage: Option<StartStage>,
     pub chosen_cwd: PathBuf,
     pub conversation: Option<String>,
+    pub thread: Thread,
     pub earlier_cost: f64,
 }
 
 macro_rules! columns {
     () => {
-        "project_root, key, agent_id, title, status, cwd, worktree_id, worktree_branch, parent_key, loop_id, model,
-         permission_mode, activity, problem, unread, usage, created_at, updated_at, archived_at,
-         titled, start_stage, chosen_cwd, conversation, earlier_cost"
+        "project_root, key, agent_id, title, status, cwd, worktree_id, worktree_branch, parent_key, loop_id, comparison,
+         model, permission_mode, activity, problem, unread, usage, created_at, updated_at, archived_at,
+         titled, start_stage, chosen_cwd, conversation, thread, earlier_cost"
     };
 }
 
@@ -49,6 +52,7 @@ fn read_session(columns: &mut Columns) -> rusqlite::Result<Session> {
         project_root,
         parent_key: columns.get::<Option<String>>()?.map(SessionKey),
         loop_id: columns.get::<Option<String>>()?.map(LoopId),
+        comparison: columns.get()?,
         model: columns.get()?,
         permission_mode: columns.word()?,
         activity: columns.optional_json()?,
@@ -73,6 +77,7 @@ fn stored_row(row: &Row) -> rusqlite::Result<StoredSession> {
         start_stage: columns.get::<Option<Word<_>>>()?.map(|word| word.0),
         chosen_cwd: columns.path()?,
         conversation: columns.get()?,
+        thread: columns.json()?,
         earlier_cost: columns.get()?,
     })
 }
@@ -113,6 +118,13 @@ impl Db<'_> {
             next += 1;
         }
         Ok(family)
+    }
+
+    /// The agents' own ids of all that sessions have, or have had before a rewind.
+    pub fn conversations(&self) -> Result<HashSet<String>> {
+        let sql =
+            "SELECT conversation FROM sessions UNION SELECT saved ->> '$.standing.bookmark.conversation' FROM rewinds";
+        Ok(self.all(sql, [], |row| row.get::<_, Option<String>>(0))?.into_iter().flatten().collect())
     }
 
     pub fn is_starting(&self, key: &SessionKey) -> Result<bool> {
@@ -174,6 +186,7 @@ impl Tx<'_> {
             worktree.map(|worktree| &worktree.branch),
             session.parent_key.as_ref().map(SessionKey::as_str),
             session.loop_id.as_ref().map(LoopId::as_str),
+            session.comparison,
             session.model,
             Word(session.permission_mode),
             session.activity.as_ref().map(Json),
@@ -187,12 +200,13 @@ impl Tx<'_> {
             stored.start_stage.map(Word),
             Text(&stored.chosen_cwd),
             stored.conversation,
+            Json(&stored.thread),
             stored.earlier_cost,
         ];
         macro_rules! values {
             () => {
                 "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
-                  ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24)"
+                  ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26)"
             };
         }
         // Not REPLACE, which would cascade to the transcript.

@@ -7,8 +7,8 @@ use crate::{Db, Result, Tx};
 
 impl Db<'_> {
     pub fn tabs(&self) -> Result<Tabs> {
-        let sql = "SELECT session_key FROM tabs ORDER BY position";
-        let tabs = self.all(sql, [], |row| Ok(Tab { session_key: SessionKey(row.get(0)?) }))?;
+        let sql = "SELECT session_key, nullif(pinned, 0) FROM tabs ORDER BY position";
+        let tabs = self.all(sql, [], |row| Ok(Tab { session_key: SessionKey(row.get(0)?), pinned: row.get(1)? }))?;
         Ok(Tabs { tabs, selected: self.selected_tab()? })
     }
 
@@ -26,6 +26,17 @@ impl Tx<'_> {
         if self.execute("INSERT INTO tabs (session_key) VALUES (?1) ON CONFLICT DO NOTHING", [key.as_str()])? > 0 {
             self.record(Event::TabPublished { session_key: key.clone() });
         }
+        Ok(())
+    }
+
+    /// Puts the open tabs in this order, with the pinned ones first.
+    pub fn arrange_tabs(&self, mut tabs: Vec<Tab>) -> Result<()> {
+        tabs.sort_by_key(|tab| tab.pinned.is_none());
+        let sql = "UPDATE tabs SET position = (SELECT max(position) + 1 FROM tabs), pinned = ?2 WHERE session_key = ?1";
+        for tab in &tabs {
+            self.execute(sql, (tab.session_key.as_str(), tab.pinned.is_some()))?;
+        }
+        self.record(Event::TabsArranged { tabs });
         Ok(())
     }
 

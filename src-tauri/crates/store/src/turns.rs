@@ -106,13 +106,35 @@ impl Db<'_> {
     }
 
     pub fn first_turn(&self, key: &SessionKey) -> Result<Option<Turn>> {
-        self.first(select!("rowid = (SELECT min(rowid) FROM turns WHERE session_key = ?1)"), [key.as_str()], turn_row)
+        let sql = select!(
+            "run_id = (SELECT run_id FROM items WHERE session_key = ?1 AND hidden = 0 AND kind = 'user' ORDER BY id LIMIT 1)"
+        );
+        self.first(sql, [key.as_str()], turn_row)
+    }
+
+    /// The latest messages to a session, or else the first of each of the latest sessions that the user started.
+    pub fn prompts(&self, key: Option<&SessionKey>) -> Result<Vec<String>> {
+        let sql = match key {
+            Some(_) => {
+                "SELECT message FROM turns WHERE session_key = ?1 AND octet_length(message) BETWEEN 1 AND 16384
+                        ORDER BY rowid DESC LIMIT 100"
+            }
+            None => {
+                "SELECT message FROM sessions CROSS JOIN turns
+                     ON turns.rowid = (SELECT min(rowid) FROM turns WHERE session_key = key)
+                     WHERE parent_key IS ?1 AND octet_length(message) BETWEEN 1 AND 16384
+                     AND key NOT IN (SELECT holder FROM dispatches WHERE holder IS NOT NULL)
+                     ORDER BY sessions.rowid DESC LIMIT 100"
+            }
+        };
+        self.all(sql, [key.map(SessionKey::as_str)], |row| row.get(0))
     }
 
     /// The turn of the user's latest message in the transcript.
     pub fn last_sent_turn(&self, key: &SessionKey) -> Result<Option<Turn>> {
         let sql = select!(
-            "run_id = (SELECT run_id FROM items WHERE session_key = ?1 AND kind = 'user' ORDER BY id DESC LIMIT 1)"
+            "run_id = (SELECT run_id FROM items WHERE session_key = ?1 AND hidden = 0 AND kind = 'user'
+                       ORDER BY id DESC LIMIT 1)"
         );
         self.first(sql, [key.as_str()], turn_row)
     }
@@ -120,7 +142,8 @@ impl Db<'_> {
     /// The turn that last added to the transcript, whoever began it.
     pub fn latest_turn(&self, key: &SessionKey) -> Result<Option<Turn>> {
         let sql = select!(
-            "run_id = (SELECT run_id FROM items WHERE session_key = ?1 AND run_id IS NOT NULL ORDER BY id DESC LIMIT 1)"
+            "run_id = (SELECT run_id FROM items WHERE session_key = ?1 AND hidden = 0 AND run_id IS NOT NULL
+                       ORDER BY id DESC LIMIT 1)"
         );
         self.first(sql, [key.as_str()], turn_row)
     }

@@ -1,7 +1,7 @@
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Iteration, Loop } from "../../api/generated";
 import { StateMark } from "../../components/StateMark";
-import { LineCounts } from "../../diff/Diff";
+import { LineCounts } from "../../diff/LineCounts";
 import { LIST_MOVES } from "../../shortcuts/listMoves";
 import { describeSpent } from "../../runs/spending";
 import { useViewport } from "../../runs/useViewport";

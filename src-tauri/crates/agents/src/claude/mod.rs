@@ -163,10 +163,16 @@ impl Driver for Claude {
             Some(text) => json!({ "subtype": "initialize", "appendSystemPrompt": text }),
             None => json!({ "subtype": "initialize" }),
         });
-        self.session = self.launch.resume.clone().unwrap_or_else(|| Uuid::new_v4().to_string());
+        let whole = self.launch.resume.clone().filter(|_| self.launch.cut.is_none());
+        self.session = whole.clone().unwrap_or_else(|| Uuid::new_v4().to_string());
         let mut invocation = Invocation::default();
         invocation.args(STREAMING.split(' '));
-        invocation.option(if self.launch.resume.is_some() { "--resume" } else { "--session-id" }, &self.session);
+        invocation.option(if whole.is_some() { "--resume" } else { "--session-id" }, &self.session);
+        if let Some((original, mark)) = self.launch.resume.as_ref().zip(self.launch.cut.as_ref()) {
+            invocation.option("--resume", original);
+            invocation.option("--resume-session-at", mark);
+            invocation.args(["--fork-session"]);
+        }
         invocation.option("--permission-mode", mode_name(self.launch.permission_mode));
         if let Some(model) = &self.launch.model {
             invocation.option("--model", model);
@@ -230,7 +236,7 @@ impl Driver for Claude {
     }
 
     fn starts_over(&mut self, stderr: &str) -> bool {
-        let forgotten = self.is_tentative() && stderr.contains("No conversation found");
+        let forgotten = self.is_tentative() && (self.launch.cut.is_some() || stderr.contains("No conversation found"));
         if forgotten {
             self.launch.resume = None;
         }

@@ -13,6 +13,8 @@ pub(super) struct Turn {
     /// The model's message whose text comes as deltas, and then once more whole.
     streaming: String,
     model: String,
+    /// The id of the model's latest message.
+    mark: Option<String>,
     context_tokens: Option<u64>,
     /// Claude's name for the error that ended the last model request.
     error: String,
@@ -88,6 +90,7 @@ impl Claude {
         // A subagent's words reach the user in its tool's result.
         if let Some(turn) = self.turn.as_mut().filter(|_| message["parent_tool_use_id"].is_null()) {
             turn.error = message["error"].text().to_owned();
+            turn.mark = message["uuid"].some_text().filter(|_| turn.error.is_empty());
             if let tokens @ 1.. = input_tokens(&said["usage"]) {
                 turn.context_tokens = Some(tokens + said["usage"]["output_tokens"].count());
                 turn.model = said["model"].text().to_owned();
@@ -146,6 +149,8 @@ impl Claude {
         } else {
             Ok(Ending::Finished)
         };
+        // After an interrupt or a failure, the conversation may go on past the model's last message.
+        self.out.events.extend(turn.mark.filter(|_| ending == Ok(Ending::Finished)).map(AgentEvent::Mark));
         self.end_turn_keeping_asks(ending);
     }
 }

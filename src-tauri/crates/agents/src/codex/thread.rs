@@ -92,7 +92,11 @@ impl Codex {
                 params["threadId"] = json!(id);
                 params["excludeTurns"] = json!(true);
                 params["cwd"] = json!(self.launch.cwd.to_string_lossy());
-                self.rpc.request(Purpose::Open { resumed: true }, "thread/resume", params);
+                if let Some(mark) = &self.launch.cut {
+                    params["lastTurnId"] = json!(mark);
+                }
+                let method = if self.launch.cut.is_some() { "thread/fork" } else { "thread/resume" };
+                self.rpc.request(Purpose::Open { resumed: true }, method, params);
             }
             None => self.rpc.request(Purpose::Open { resumed: false }, "thread/start", params),
         }

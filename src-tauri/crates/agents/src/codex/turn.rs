@@ -125,6 +125,7 @@ impl Codex {
             _ => Ok(Ending::Finished),
         };
         if self.turn.is_some() {
+            self.rpc.out.events.extend(turn["id"].some_text().map(AgentEvent::Mark));
             self.close(ending);
         }
     }

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use macro_rules_attribute::apply;
 
 use crate::{Millis, WorktreeId};
@@ -116,4 +118,56 @@ pub struct MergeUndone {
     pub commit: String,
     /// The target had moved on or been pushed, so a new commit reverts the merge.
     pub reverted: bool,
+}
+
+#[apply(params)]
+pub struct WorktreesCommit {
+    pub id: WorktreeId,
+    /// Default: the session's title.
+    pub message: Option<String>,
+}
+
+#[apply(record)]
+pub struct Committed {
+    /// Absent if there was nothing to commit.
+    pub commit: Option<String>,
+}
+
+#[apply(params)]
+pub struct WorktreesUpdate {
+    pub id: WorktreeId,
+    /// A local branch. Default: the base branch.
+    pub from: Option<String>,
+}
+
+#[apply(record)]
+pub struct Updated {
+    pub from: String,
+    /// The number of commits that the worktree lacked.
+    pub commits: u32,
+    pub conflicts: Vec<String>,
+}
+
+#[apply(params)]
+pub struct WorktreesAskToFix {
+    pub id: WorktreeId,
+    pub into: Option<String>,
+    /// The failed check's.
+    pub output: Option<String>,
+}
+
+#[apply(params)]
+pub struct WorktreesCollisions {
+    pub repo_root: PathBuf,
+}
+
+#[apply(record)]
+pub struct Collisions {
+    pub collisions: Vec<Collision>,
+}
+
+#[apply(record)]
+pub struct Collision {
+    pub worktrees: [WorktreeId; 2],
+    pub files: Vec<String>,
 }

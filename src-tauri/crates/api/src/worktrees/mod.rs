@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use macro_rules_attribute::apply;
 pub use merge::*;
 
+use crate::chat::Sent;
 use crate::{Empty, Millis, WorktreeId};
 
 methods! {
@@ -35,6 +36,14 @@ methods! {
     "worktrees.merge": WorktreesMerge => MergeOutcome;
     /// Takes the worktree's latest merge out of its target again.
     "worktrees.undoMerge": WorktreesUndoMerge => MergeUndone;
+    /// Commits all outstanding work, with the user's hooks.
+    "worktrees.commit": WorktreesCommit => Committed;
+    /// Commits outstanding work, and merges the base into the worktree. Conflicts are left there, marked.
+    "worktrees.update": WorktreesUpdate => Updated;
+    /// Updates the worktree, and asks its session's agent to resolve the conflicts or to mend a check that failed.
+    "worktrees.askToFix": WorktreesAskToFix => Sent;
+    /// The pairs of live worktrees whose changes, committed or not, would conflict in a three-way merge.
+    "worktrees.collisions": WorktreesCollisions => Collisions;
 }
 
 #[apply(events)]

@@ -1,10 +1,19 @@
+use coppice_api::engine::EngineSnapshot;
 use coppice_api::orchestration::*;
+use coppice_api::sessions::Session;
 use coppice_api::{ApiResult, GateId, MailId, TaskId};
 
 use super::tasks::describe_dispatch;
 use super::{args, own_terminal};
 use crate::Cli;
+use crate::approvals::describe_waiting;
+use crate::names::short;
 use crate::output::indented;
+
+fn describe_failed(Session { key, title, problem, unread, .. }: &Session) -> Option<String> {
+    let cause = indented(&problem.as_ref().filter(|_| *unread)?.message, "  ");
+    Some(format!("\"{title}\" failed:\n{cause}Carry on with `coppice continue {}`.\n", short(key)))
+}
 
 pub fn describe_mail(Mail { id, kind, from, text, open, .. }: &Mail) -> String {
     let how = if *open { format!("Answer with `coppice mail reply {id} TEXT`.\n") } else { String::new() };
@@ -63,14 +72,13 @@ impl Cli {
     }
 
     pub async fn inbox(&self) -> ApiResult<()> {
-        self.format.show(
-            &self.engine.call(InboxShow {}).await?,
-            |Inbox { gates, questions, stalled, failed, .. }| {
-                let asked = gates.iter().map(describe_gate).chain(questions.iter().map(describe_mail));
-                let stuck = stalled.iter().map(describe_dispatch).chain(failed.iter().map(describe_failure));
-                paragraphs(asked.chain(stuck), "No run needs you.")
-            },
-        );
+        let (inbox, all) = tokio::try_join!(self.engine.call(InboxShow {}), self.engine.call(EngineSnapshot {}))?;
+        let chats = all.approvals.iter().map(describe_waiting).chain(all.sessions.iter().filter_map(describe_failed));
+        self.format.show(&inbox, |Inbox { gates, questions, stalled, failed, .. }| {
+            let asked = gates.iter().map(describe_gate).chain(questions.iter().map(describe_mail));
+            let stuck = stalled.iter().map(describe_dispatch).chain(failed.iter().map(describe_failure));
+            paragraphs(chats.chain(asked).chain(stuck), "Nothing needs you.")
+        });
         Ok(())
     }
 }

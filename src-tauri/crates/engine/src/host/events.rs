@@ -4,6 +4,7 @@ use coppice_agents::{AgentEvent, Ending, Failure, FailureKind, UsageReport};
 use coppice_api::notices::{Notice, Variant};
 use coppice_api::sessions::StartStage;
 use coppice_api::{ApiResult, RunId};
+use coppice_store::checkpoints::{Resumption, Thread};
 use coppice_store::{NewItem, StoredSession, Turn, TurnState};
 
 use super::asks::Asker;
@@ -33,6 +34,15 @@ impl Host {
                     stored.conversation = stored.conversation.take().map(|old| if known { id } else { old });
                 };
                 self.update(rename).await.map(drop)
+            }
+            AgentEvent::Mark(mark) => {
+                let conversation = process.conversation.clone();
+                let note = move |stored: &mut StoredSession| {
+                    if stored.conversation == conversation {
+                        stored.thread.mark = Some(mark);
+                    }
+                };
+                self.update(note).await.map(drop)
             }
             AgentEvent::Options(options) => {
                 process.can_steer = options.can_steer;
@@ -85,10 +95,16 @@ impl Host {
     }
 
     async fn on_usage(&mut self, report: UsageReport) -> ApiResult<()> {
-        let key = self.key.clone();
+        let (key, conversation) =
+            (self.key.clone(), self.process.as_ref().and_then(|process| process.conversation.clone()));
         let added = self.engine.store.write_unsynced(move |tx| {
+            conversation
+                .zip(report.total_cost_usd)
+                .map(|(id, cost)| tx.set_conversation_cost(&id, cost))
+                .transpose()?;
             let before = tx.session(&key)?.usage;
             let after = tx.update_session(&key, |stored| add_usage(stored, &report))?.usage;
+            tx.count_usage(&key, &before, &after)?;
             loops::charge(tx, &key, &before, &after)
         });
         added.await?;
@@ -99,17 +115,20 @@ impl Host {
     async fn on_ready(&mut self, resumed: bool) -> ApiResult<()> {
         let (key, current) = (self.key.clone(), self.turn.as_ref().map(|turn| turn.record.run_id.clone()));
         let ready = self.engine.store.write_unsynced(move |tx| {
-            let forgotten = !resumed && tx.stored_session(&key)?.conversation.is_some();
-            let recap = forgotten.then(|| recap::write(tx, &key, current.as_ref())).transpose()?;
+            let StoredSession { session, conversation, thread, .. } = tx.stored_session(&key)?;
+            let by_design = thread.resumption == Resumption::Recap;
+            let forgotten = !resumed && !by_design && conversation.is_some();
+            let recap = (forgotten || by_design).then(|| recap::write(tx, &key, current.as_ref())).transpose()?;
+            let moved = thread.moved_from.map(|from| recap::moved(&from, &session.spawned_cwd));
+            let recap = moved.into_iter().chain(recap).reduce(|moved, recap| moved + &recap);
             if forgotten {
                 let text = "The agent no longer knows this conversation, so a new one starts from a summary of it.";
                 tx.add_item(&key, NewItem::notice(Notice::new(Variant::Warning, "New conversation", text), current))?;
             }
+            let counted = conversation.filter(|_| resumed).map_or(Ok(0.0), |id| tx.conversation_cost(&id))?;
             let session = tx.update_session(&key, |stored| {
                 stored.session.activity = None;
-                if !resumed {
-                    stored.earlier_cost = stored.session.usage.cost_usd.unwrap_or_default();
-                }
+                stored.earlier_cost = stored.session.usage.cost_usd.unwrap_or_default() - counted;
             })?;
             Ok((session, recap))
         });
@@ -138,7 +157,11 @@ impl Host {
         let key = self.key.clone();
         let running = self.engine.store.write_unsynced(move |tx| {
             tx.advance_turn(&run_id, TurnState::Running, None)?;
-            tx.update_session(&key, |stored| stored.conversation = conversation.or(stored.conversation.take()))?;
+            tx.update_session(&key, |stored| {
+                if conversation.is_some() {
+                    (stored.conversation, stored.thread) = (conversation, Thread::default());
+                }
+            })?;
             Ok(())
         });
         running.await?;
@@ -199,6 +222,12 @@ fn add_usage(stored: &mut StoredSession, report: &UsageReport) {
     let usage = &mut stored.session.usage;
     usage.input_tokens = usage.input_tokens.saturating_add(report.input_tokens);
     usage.output_tokens = usage.output_tokens.saturating_add(report.output_tokens);
+    // A total that has fallen has started again.
+    if let Some((cost, so_far)) = report.total_cost_usd.zip(usage.cost_usd.or(Some(0.0)))
+        && stored.earlier_cost + cost < so_far - 1e-9
+    {
+        stored.earlier_cost = so_far;
+    }
     usage.cost_usd = report.total_cost_usd.map(|cost| stored.earlier_cost + cost).or(usage.cost_usd);
     usage.context_tokens = report.context_tokens.or(usage.context_tokens);
     usage.context_window = report.context_window.or(usage.context_window);

@@ -2,6 +2,7 @@
 //! and takes calls and the agent's events one at a time, so that none of them can race.
 
 mod asks;
+mod checkpoint;
 mod events;
 mod process;
 mod queue;
@@ -38,6 +39,8 @@ pub(crate) struct Host {
     steered: Vec<Steered>,
     transcript: Transcript,
     alarm: Option<(Instant, Alarm)>,
+    /// Why its files have no checkpoints.
+    unrecordable: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +62,17 @@ async fn at(time: Option<Instant>) {
 impl Host {
     fn new(engine: Engine, key: SessionKey) -> Self {
         let (steered, transcript) = (Vec::new(), Transcript::default());
-        Self { engine, key, start: None, process: None, turn: None, steered, transcript, alarm: None }
+        Self {
+            engine,
+            key,
+            start: None,
+            process: None,
+            turn: None,
+            steered,
+            transcript,
+            alarm: None,
+            unrecordable: None,
+        }
     }
 
     async fn run(mut self, inbox: &mut Inbox) {

@@ -9,6 +9,7 @@ use coppice_api::notices::{Notice, NoticeAction, Variant};
 use coppice_api::sessions::{Activity, PermissionMode, Session, StartStage};
 use coppice_api::wire::{SOCKET_VARIABLE, TOKEN_VARIABLE};
 use coppice_api::{ApiResult, ApprovalId, Problem, WorktreeId};
+use coppice_store::checkpoints::Resumption;
 use coppice_store::{NewItem, StoredSession};
 
 use super::Host;
@@ -27,7 +28,7 @@ pub(super) struct Process {
     pub place: Place,
     /// Known once the agent is ready.
     pub conversation: Option<String>,
-    /// What the next message must tell an agent that has lost the conversation.
+    /// What the next message must tell an agent that has lost the conversation, or has been moved.
     pub recap: Option<String>,
     pub can_steer: bool,
     pub background: bool,
@@ -124,7 +125,10 @@ impl Host {
         }
     }
 
-    async fn start_process(&mut self, StoredSession { session, conversation, .. }: StoredSession) -> ApiResult<()> {
+    async fn start_process(
+        &mut self,
+        StoredSession { session, conversation, thread, .. }: StoredSession,
+    ) -> ApiResult<()> {
         let engine = self.engine.clone();
         let definition = engine.agent_definition(&session.agent_id)?;
         let place = engine.locate(&session.spawned_cwd).await?;
@@ -146,7 +150,8 @@ impl Host {
             mcp: McpServer { command: engine.runner().supervisor().into(), args: vec!["mcp".into()], env: identity },
             cwd: session.spawned_cwd,
             env,
-            resume: conversation,
+            resume: conversation.filter(|_| thread.resumption != Resumption::Recap),
+            cut: thread.mark.filter(|_| thread.resumption == Resumption::Cut),
             model: session.model.clone(),
             permission_mode: session.permission_mode,
             trusted: trust.allows_loading(),

@@ -1,5 +1,7 @@
 //! Tells an agent that has lost a conversation what it was about.
 
+use std::path::Path;
+
 use coppice_api::transcript::{Item, ItemKind};
 use coppice_api::{ApiResult, RunId, SessionKey};
 use coppice_store::Db;
@@ -13,6 +15,10 @@ const RECAP_BYTES: usize = 32 << 10;
 /// A slash command works only at the very start of a message.
 pub(super) fn fits(message: &str) -> bool {
     !message.starts_with('/')
+}
+
+pub(super) fn moved(from: &Path, to: &Path) -> String {
+    format!("This conversation was copied with its files. You now work in {to:?}, and must leave {from:?} alone.\n\n")
 }
 
 fn entry(speaker: &str, text: &str) -> String {

@@ -110,6 +110,10 @@ impl Engine {
         self.conductor.wake();
     }
 
+    pub(crate) fn stirred(&self) -> impl Future<Output = ()> {
+        self.hosts.settled.notified()
+    }
+
     /// Asks `query` now and after each [`Engine::stir`], until it has an answer.
     pub(crate) async fn when_settled<T: Send + 'static>(
         &self,

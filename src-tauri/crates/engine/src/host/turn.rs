@@ -36,6 +36,7 @@ pub(super) struct ActiveTurn {
     pub followed: bool,
     /// The session's activity says that the agent is held up.
     pub delayed: bool,
+    pub checkpointed: bool,
     retries: u32,
 }
 
@@ -48,7 +49,15 @@ pub(super) struct Steered {
 
 impl ActiveTurn {
     pub fn unsent(record: Turn) -> Self {
-        Self { record, progress: Progress::Unsent, aborted: false, followed: false, delayed: false, retries: 0 }
+        Self {
+            record,
+            progress: Progress::Unsent,
+            aborted: false,
+            followed: false,
+            delayed: false,
+            checkpointed: false,
+            retries: 0,
+        }
     }
 
     pub fn accepted(record: Turn) -> Self {
@@ -81,7 +90,11 @@ impl Host {
             self.release_work().await?;
         }
         match &self.process {
-            None if unsent || self.start.is_some() => self.launch().await?,
+            None if unsent || self.start.is_some() => {
+                self.launch().await?;
+                // The agent starts meanwhile.
+                self.checkpoint().await?;
+            }
             Some(process) if unsent && process.is_ready() => self.send().await?,
             Some(_) if at_rest && self.alarm.is_none() => {
                 let idle_seconds = self.engine.config().unwrap_or_default().idle_seconds.max(1);
@@ -102,6 +115,7 @@ impl Host {
     }
 
     async fn send(&mut self) -> ApiResult<()> {
+        self.checkpoint().await?;
         if !self.has_authority().await? {
             return Ok(());
         }
@@ -241,20 +255,28 @@ impl Host {
         if let Some(process) = self.process.as_mut().filter(|_| !spared.work) {
             process.asks.clear();
         }
+        let checkpointed = turn.as_ref().filter(|turn| turn.checkpointed).map(|turn| turn.record.run_id.clone());
         let notify = turn.is_some_and(|turn| turn.record.notify) && !aborted && self.engine.wants_notifications();
         let key = self.key.clone();
         let settled = self.engine.settle(move |tx| {
             settle(tx, &key, &outcome, &spared)?;
             let next = if goes_on && spared.turns.is_empty() { claim_next(tx, &key)? } else { None };
-            let notify = notify && !is_unattended(tx, &key)?;
+            let attended = !is_unattended(tx, &key)?;
+            let notify = notify && attended;
             match &outcome {
                 Outcome::Finished if notify && next.is_none() => call_attention(tx, &key, "The agent has finished.")?,
                 Outcome::Failed(problem, _) if notify => call_attention(tx, &key, &problem.message)?,
                 _ => {}
             }
-            Ok(next)
+            Ok((next, attended))
         });
-        self.turn = settled.await?.map(ActiveTurn::unsent);
+        let (next, attended) = settled.await?;
+        self.turn = next.map(ActiveTurn::unsent);
+        // Otherwise the next turn's checkpoint serves as this one's end.
+        if let Some(run_id) = checkpointed.filter(|_| attended && self.turn.is_none()) {
+            self.close_checkpoint(run_id);
+        }
+        self.engine.index_soon();
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use coppice_api::loops::{IterationOutcome, Loop, LoopStatus};
 use coppice_api::sessions::{Session, SessionStatus};
 use coppice_api::{ApiError, ApiResult, LoopId, Millis, Problem, SessionKey};
-use coppice_git::{Journal, folders};
+use coppice_git::folders;
 use coppice_store::loops::{Files, Message, Stage, StoredLoop};
 use coppice_store::{Db, Turn, Tx};
 use futures_util::FutureExt;
@@ -15,6 +15,7 @@ use tokio::time::{Instant, sleep};
 
 use super::status::{fenced, stop, tell_user};
 use crate::Engine;
+use crate::worktrees::Site;
 
 /// An agent reports its tokens just before its turn ends, and a turn that is about to end is left to.
 const CLOSING_WORDS: Duration = Duration::from_secs(2);
@@ -24,7 +25,7 @@ pub(super) struct Driver {
     pub stored: StoredLoop,
     /// When the worker's last turn was seen to have ended.
     pub rested_at: Instant,
-    journal: Option<Journal>,
+    site: Option<Site>,
 }
 
 /// Why a loop goes no further.
@@ -64,7 +65,7 @@ impl Engine {
         let known = id.clone();
         let stored = self.store.read(move |db| Ok(db.stored_loop(&known)?)).await?;
         let (record, fence) = (stored.record.clone(), stored.fence);
-        let mut driver = Driver { engine: self.clone(), stored, rested_at: Instant::now(), journal: None };
+        let mut driver = Driver { engine: self.clone(), stored, rested_at: Instant::now(), site: None };
         driver.tidy().boxed().await?;
         if !record.status.is_active() {
             return Ok(());
@@ -179,24 +180,21 @@ impl Driver {
         self.engine.home.join("loops").join(self.stored.record.id.as_str())
     }
 
-    pub async fn journal(&mut self) -> ApiResult<&Journal> {
-        let journal = match self.journal.take() {
-            Some(journal) => journal,
-            None => self.engine.journal_of(&self.session().await?, self.folder().join("journal")).await?,
-        };
-        Ok(self.journal.insert(journal))
+    pub async fn site(&mut self) -> ApiResult<Site> {
+        if let Some(site) = &self.site {
+            return Ok(site.clone());
+        }
+        Ok(self.site.insert(self.engine.site_of(&self.session().await?).await?).clone())
     }
 
     pub async fn record_files(&mut self) -> ApiResult<Files> {
-        let (tree, rest) = self.journal().await?.record().await?;
-        Ok(Files { tree, rest })
+        let site = self.site().await?;
+        let recording = self.engine.files_at(&site).await?;
+        Ok(Files { rest: site.recorder.stamp_unread(&recording).await?, tree: recording.tree })
     }
 
     /// A loop whose files cannot be recorded still runs, without diffs.
     pub async fn mark_origin(&mut self) -> ApiResult<()> {
-        self.journal = None;
-        // The driver before this one may still be writing there.
-        let _ = delete(self.folder()).await;
         let files = self.record_files().await.ok();
         let marked = self.note(|_, stored| {
             stored.origin = files.as_ref().map(|files| files.tree.clone());

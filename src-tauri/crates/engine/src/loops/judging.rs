@@ -162,7 +162,7 @@ impl Driver {
     }
 
     pub async fn changes(&mut self, from: &str, to: &str) -> ApiResult<coppice_git::Changes> {
-        Ok(self.journal().await?.changes(from, to).await?)
+        Ok(self.site().await?.recorder.changes(from, to).await?)
     }
 
     /// Keeps `files` up with what the check leaves.

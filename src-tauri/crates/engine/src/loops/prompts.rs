@@ -7,12 +7,11 @@ use coppice_store::Db;
 use coppice_store::loops::Message;
 
 use super::promise::{VERIFIED, tag};
-use crate::sessions::messages::{last_bytes, quoted};
+use crate::sessions::messages::{described_changes, last_bytes, quoted};
 
 const ITERATIONS_RECOUNTED: u32 = 3;
 const FILES_NAMED: usize = 20;
 const WORDS_RECOUNTED: usize = 1 << 10;
-const DIFF_BYTES: usize = 128 << 10;
 
 const RESUMED: &str = "Coppice was stopped, so your last turn or message may have been cut off. \
                        Look at how far the work has got, and do not repeat what is done.";
@@ -83,21 +82,6 @@ pub(super) fn for_worker(db: &Db, record: &Loop, prompt: &str, message: Message,
     Ok(paragraphs.join("\n\n"))
 }
 
-fn shown(changes: &Changes) -> String {
-    let (mut text, mut room) = (String::new(), DIFF_BYTES);
-    for diff in &changes.diffs {
-        let fits = !diff.truncated && diff.patch.len() <= room;
-        room -= if fits { diff.patch.len() } else { 0 };
-        let patch = if fits { &diff.patch } else { "(Too long to show here. Read the file.)\n" };
-        text += &format!("File {:?} (+{} -{})\n{patch}\n", diff.path, diff.added, diff.removed);
-    }
-    match changes.files as usize - changes.diffs.len() {
-        0 if text.is_empty() => "No file has changed.".to_owned(),
-        0 => format!("What has changed:\n{}", quoted(text.trim_end())),
-        more => format!("What has changed, apart from {more} more files:\n{}", quoted(text.trim_end())),
-    }
-}
-
 pub(super) fn for_verifier(record: &Loop, prompt: &str, changes: Option<&Changes>) -> String {
     let check = record.check.as_ref().map(|check| format!("This check has passed:\n{}\n\n", quoted(check)));
     format!(
@@ -110,7 +94,7 @@ pub(super) fn for_verifier(record: &Loop, prompt: &str, changes: Option<&Changes
          message. If not, leave that out and say exactly what is wrong or missing: your words go back to the agent.",
         quoted(prompt),
         check.unwrap_or_default(),
-        changes.map_or_else(|| "What has changed is not known.".to_owned(), shown),
+        changes.map_or_else(|| "What has changed is not known.".to_owned(), described_changes),
         tag(VERIFIED)
     )
 }

@@ -45,7 +45,7 @@ impl Driver {
 
     async fn hear_verifier(&mut self, agent: &str) -> ApiResult<Verdict> {
         let (files, copy) = (self.record_files().await?, self.copy_folder());
-        self.journal().await?.copy_to(&copy).await?;
+        self.site().await?.recorder.copy_to(&files.tree, &copy).await?;
         let changes = match self.stored.origin.clone() {
             Some(origin) => self.changes(&origin, &files.tree).await.ok(),
             None => None,

@@ -1,4 +1,4 @@
-//! What a connection keeps between calls: its subscription, and whether it has a window.
+//! What a connection keeps between calls: its subscription, its wait for changes, and whether it has a window.
 
 use std::sync::Arc;
 
@@ -11,11 +11,21 @@ use super::Call;
 use super::connection::Outbox;
 use crate::lock;
 
-/// Both end when the client closes its end.
+/// Each ends when the client closes its end.
 #[derive(Default)]
 pub(super) struct Standing {
     subscription: Option<DropGuard>,
+    wait: Option<DropGuard>,
     window: Option<Arc<()>>,
+}
+
+impl Call {
+    /// Ends the connection's earlier wait, and gives what ends this one.
+    pub(crate) fn supersede_wait(&self) -> CancellationToken {
+        let superseded = CancellationToken::new();
+        lock(&self.standing).wait = Some(superseded.clone().drop_guard());
+        superseded
+    }
 }
 
 impl Handle<EventsSubscribe> for Call {

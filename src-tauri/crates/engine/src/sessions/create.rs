@@ -3,15 +3,18 @@
 use std::path::PathBuf;
 
 use coppice_agents::Definition;
+use coppice_api::checkpoints::Recording;
 use coppice_api::projects::{Project, project_name};
 use coppice_api::sessions::*;
 use coppice_api::worktrees::Worktree;
 use coppice_api::{ApiError, ApiResult, Code, Handle, LoopId, Problem, RunId, SessionKey, now};
+use coppice_git::Recorder;
 use coppice_store::loops::LoopTask;
 use coppice_store::{StoredSession, Turn, Tx};
 use futures_util::FutureExt;
 
 use super::messages::{claim, new_turn};
+use super::seed::{Fill, Seed};
 use super::{failed_start, live_session, title};
 use crate::drafts::require_images;
 use crate::host::{StartFailure, StartReport};
@@ -26,6 +29,8 @@ pub(crate) enum Role {
     Coordinator {
         briefing: String,
     },
+    /// Its choices are not offered for the project's next session.
+    Offshoot(Box<Seed>),
     Worker,
     Member,
     /// It has no tab, and belongs to its parent's project wherever it runs.
@@ -49,6 +54,7 @@ struct Intent {
     /// The loop that asks for the session, with its fence at the time.
     made_by: Option<(LoopId, u32)>,
     is_member: bool,
+    fill: Option<Fill>,
 }
 
 impl Intent {
@@ -65,6 +71,7 @@ impl Intent {
             teams::admit(tx, key)?;
         }
         tx.add_session(&self.stored)?;
+        self.fill.map(|fill| fill(tx, key)).transpose()?;
         if let Some(turn) = &self.first {
             require_images(tx, &turn.images)?;
             tx.add_turn(turn, None)?;
@@ -118,7 +125,7 @@ fn created(
 }
 
 impl Engine {
-    pub(crate) async fn create_session(&self, mut params: SessionsCreate, role: Role) -> ApiResult<SessionCreated> {
+    pub(crate) async fn create_session(&self, mut params: SessionsCreate, mut role: Role) -> ApiResult<SessionCreated> {
         let definition = self.agent_definition(&params.agent_id)?;
         let place = self.locate(&params.cwd).await?;
         let shared = match params.worktree {
@@ -126,7 +133,12 @@ impl Engine {
             _ => None,
         };
         let loop_options = params.r#loop.take();
-        let (mut intent, new_worktree) = self.plan_start(params, &definition, place, shared.as_ref())?;
+        let (mut intent, mut new_worktree) = self.plan_start(params, &definition, place, shared.as_ref())?;
+        let seed = if let Role::Offshoot(seed) = &mut role { std::mem::take(&mut **seed) } else { Seed::default() };
+        (intent.stored.session.comparison, intent.fill) = (seed.comparison, seed.fill);
+        if let Some((new, (_, files))) = new_worktree.as_mut().zip(seed.files.as_ref()) {
+            new.commit.clone_from(&files.head);
+        }
         if let Some(options) = loop_options {
             let (prompt, images) = intent.first.take().map(|turn| (turn.message, turn.images)).unwrap_or_default();
             intent.new_loop = Some(self.plan_loop(&intent.stored.session, LoopTask { prompt, images }, options).await?);
@@ -143,7 +155,8 @@ impl Engine {
         intent.is_member = matches!(role, Role::Member);
         let report = self.with_host(&key, |host| host.open_start(role, |tx| intent.record(tx)).boxed()).await?;
         fail_point("start.recorded");
-        match self.carry_out_start(session, new_worktree, shared, report).await {
+        self.index_soon();
+        match self.carry_out_start(session, new_worktree, shared, seed.files, report).await {
             Ok((session, worktree)) => Ok(created(session, worktree, run_id, loop_id)),
             Err(failure) => Err(self.close_start(&key, failure).await?),
         }
@@ -172,6 +185,7 @@ impl Engine {
             name_hint: title.clone().unwrap_or_default(),
             base_ref: params.worktree_base_ref.clone(),
             branch: params.worktree_branch,
+            commit: None,
             owner: Some(key.clone()),
         });
         let stored = StoredSession {
@@ -186,6 +200,7 @@ impl Engine {
                 project_root: place.root.clone(),
                 parent_key: params.parent_key,
                 loop_id: None,
+                comparison: None,
                 model: params.model.clone(),
                 permission_mode,
                 activity: wants_worktree.then(|| Activity { text: "Making a worktree".to_owned(), until: None }),
@@ -199,6 +214,7 @@ impl Engine {
             start_stage: Some(if wants_worktree { StartStage::WorktreeCreate } else { StartStage::TerminalCreate }),
             chosen_cwd: place.cwd,
             conversation: None,
+            thread: Default::default(),
             earlier_cost: 0.0,
         };
         let project = Project {
@@ -220,6 +236,7 @@ impl Engine {
             new_loop: None,
             made_by: None,
             is_member: false,
+            fill: None,
         };
         Ok((intent, new_worktree))
     }
@@ -229,6 +246,7 @@ impl Engine {
         mut session: Session,
         new_worktree: Option<NewWorktree>,
         mut worktree: Option<Worktree>,
+        files: Option<(Recorder, Recording)>,
         mut report: StartReport,
     ) -> Result<(Session, Option<Worktree>), StartFailure> {
         let at = |stage| move |error: ApiError| StartFailure { stage, code: Some(error.code), problem: error.into() };
@@ -236,6 +254,9 @@ impl Engine {
             let made;
             (session, made) =
                 self.move_into_worktree(&session.key, new).await.map_err(at(StartStage::WorktreeCreate))?;
+            if let Some(files) = files {
+                self.plant(&session, files).boxed().await.map_err(at(StartStage::WorktreeCreate))?;
+            }
             fail_point("start.worktree");
             tokio::select! {
                 biased;

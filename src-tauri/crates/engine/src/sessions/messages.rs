@@ -2,6 +2,7 @@
 
 use coppice_api::transcript::{ItemDetail, ItemKind};
 use coppice_api::{ApiError, ApiResult, Code, ImageId, RunId, SessionKey};
+use coppice_git::Changes;
 use coppice_store::{Db, NewItem, Turn, TurnState, Tx};
 
 use super::title;
@@ -9,6 +10,7 @@ use crate::orchestration::teams;
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
 const MAX_TEXT_BYTES: usize = 256 << 10;
+const DIFF_BYTES: usize = 128 << 10;
 const MAX_IMAGES: usize = 20;
 const CONTINUE: &str = "Continue from where you stopped. You were working on this message:\n\n";
 
@@ -100,4 +102,20 @@ pub(crate) fn tail(text: &str) -> &str {
 
 pub(crate) fn last_bytes(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// For an agent that is to judge them.
+pub(crate) fn described_changes(changes: &Changes) -> String {
+    let (mut text, mut room) = (String::new(), DIFF_BYTES);
+    for diff in &changes.diffs {
+        let fits = !diff.truncated && diff.patch.len() <= room;
+        room -= if fits { diff.patch.len() } else { 0 };
+        let patch = if fits { &diff.patch } else { "(Too long to show here. Read the file.)\n" };
+        text += &format!("File {:?} (+{} -{})\n{patch}\n", diff.path, diff.added, diff.removed);
+    }
+    match changes.files as usize - changes.diffs.len() {
+        0 if text.is_empty() => "No file has changed.".to_owned(),
+        0 => format!("What has changed:\n{}", quoted(text.trim_end())),
+        more => format!("What has changed, apart from {more} more files:\n{}", quoted(text.trim_end())),
+    }
 }

@@ -5,15 +5,19 @@ mod create;
 pub(crate) mod failed_start;
 pub(crate) mod messages;
 mod recover;
+mod seed;
 pub(crate) mod settle;
 pub(crate) mod title;
 
-use coppice_api::sessions::{Session, Sessions, SessionsList, SessionsMarkRead, SessionsStop, SessionsUpdate};
+use coppice_api::sessions::{
+    Session, Sessions, SessionsList, SessionsMarkRead, SessionsStop, SessionsUpdate, StartStage,
+};
 use coppice_api::{ApiError, ApiResult, Code, Empty, Handle, SessionKey};
 use coppice_store::{Db, StoredSession};
 pub(crate) use create::Role;
 use futures_util::FutureExt;
 pub(crate) use recover::recover;
+pub(crate) use seed::Seed;
 
 use crate::orchestration::teams::live_team_of;
 use crate::{Call, Engine};
@@ -24,6 +28,17 @@ pub(crate) fn live_session(db: &Db, key: &SessionKey) -> ApiResult<StoredSession
         ApiError::new(Code::NotFound, format!("Session {key} has been deleted."))
             .next_step(format!("Bring it back with `coppice restore {key}`."))
     })
+}
+
+/// A live session whose folder is known, which it is not while its worktree is being made.
+pub(crate) fn settled_session(db: &Db, key: &SessionKey) -> ApiResult<Session> {
+    let stored = live_session(db, key)?;
+    if stored.start_stage == Some(StartStage::WorktreeCreate) {
+        return Err(
+            ApiError::new(Code::InvalidState, "The session is still starting.").next_step("Try again once it has.")
+        );
+    }
+    Ok(stored.session)
 }
 
 /// A live session that no loop, run or team is driving.

@@ -20,6 +20,8 @@ pub(crate) struct NewWorktree {
     pub base_ref: Option<String>,
     /// An existing branch to open.
     pub branch: Option<String>,
+    /// Where a new branch starts, if not at its base.
+    pub commit: Option<String>,
     pub owner: Option<SessionKey>,
 }
 
@@ -69,7 +71,8 @@ impl Engine {
             Some(branch) => Some(existing_branch(&repository, branch).await?),
             None => None,
         };
-        let commit = existing.as_ref().map_or(&base.commit, |(_, commit)| commit).clone();
+        let commit =
+            existing.as_ref().map_or(new.commit.as_ref().unwrap_or(&base.commit), |(_, commit)| commit).clone();
 
         let mut stored = draft(location, base.base_ref.clone(), new.owner);
         stored.made_branch_at = (!matches!(existing, Some((Start::Branch { .. }, _)))).then(|| commit.clone());
@@ -244,7 +247,7 @@ impl Held<'_> {
 }
 
 /// The first few paths, for a message.
-pub(super) fn listed(paths: &[PathBuf]) -> String {
+pub(crate) fn listed(paths: &[PathBuf]) -> String {
     const SHOWN: usize = 5;
     let shown: Vec<_> = paths.iter().take(SHOWN).map(|path| path.to_string_lossy()).collect();
     let more = paths.len().saturating_sub(SHOWN);

@@ -11,7 +11,7 @@ impl Handle<WorktreesCreate> for Call {
         WorktreesCreate { repo_root, name, base_ref, branch }: WorktreesCreate,
     ) -> ApiResult<Worktree> {
         let place = self.engine.locate(&repo_root).await?;
-        let new = NewWorktree { place, name, name_hint: String::new(), base_ref, branch, owner: None };
+        let new = NewWorktree { place, name, name_hint: String::new(), base_ref, branch, commit: None, owner: None };
         let worktree = self.engine.create_worktree(new).await?;
         self.engine.set_up_or_tell(&worktree).await;
         Ok(worktree)

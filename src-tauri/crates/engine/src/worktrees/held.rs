@@ -39,7 +39,7 @@ impl Engine {
         Repository::new(self.runner_for(root).clone(), root.to_owned(), common_dir.to_owned(), registry)
     }
 
-    pub(super) async fn stored_worktree(&self, id: &WorktreeId) -> ApiResult<StoredWorktree> {
+    pub(crate) async fn stored_worktree(&self, id: &WorktreeId) -> ApiResult<StoredWorktree> {
         let id = id.clone();
         self.store.read(move |db| db.worktree(&id)?.ok_or_else(|| not_found(&id))).await
     }
@@ -54,6 +54,12 @@ impl Engine {
     /// For an id that a client gave.
     pub(super) async fn hold_listed(&self, id: &WorktreeId) -> ApiResult<Held<'_>> {
         Some(self.hold(id).await?).filter(|held| held.stored.is_listed()).ok_or_else(|| not_found(id))
+    }
+
+    /// For work on its files, which must be there.
+    pub(super) async fn hold_sound(&self, id: &WorktreeId) -> ApiResult<Held<'_>> {
+        let held = self.hold_listed(id).await?;
+        held.problem().map_or(Ok(held), |problem| Err(problem.into_error(Code::InvalidState)))
     }
 
     pub(crate) async fn recover_worktrees(&self) {

@@ -15,13 +15,15 @@ pub(super) enum Lock {
     MergeWorktree(PathBuf),
     Setup(WorktreeId),
     Worktree(WorktreeId),
+    /// A checkout that is no worktree of Coppice's.
+    Folder(PathBuf),
     SpareClaim(PathBuf),
     Spare(PathBuf),
     Registry(PathBuf),
     Trash(PathBuf),
 }
 
-pub(super) type Guard = OwnedMutexGuard<()>;
+pub(crate) type Guard = OwnedMutexGuard<()>;
 
 /// Locks that exist only while someone wants them. Waiters are served in order.
 #[derive(Default)]

@@ -7,7 +7,6 @@ mod doctor;
 mod gc;
 mod handlers;
 mod held;
-mod journal;
 mod locks;
 mod merge;
 mod place;
@@ -17,6 +16,7 @@ mod restore;
 mod run_branch;
 mod scripts;
 mod setup;
+mod site;
 mod spares;
 
 use std::collections::HashMap;
@@ -26,8 +26,10 @@ use std::sync::Mutex;
 use tokio::sync::{Notify, OnceCell};
 
 pub(crate) use archive::Archived;
-pub(crate) use create::NewWorktree;
+pub(crate) use create::{NewWorktree, listed};
+pub(crate) use merge::Pushed;
 pub(crate) use place::Place;
+pub(crate) use site::Site;
 
 #[derive(Default)]
 pub(crate) struct State {

@@ -83,6 +83,10 @@ impl Engine {
             .await
     }
 
+    pub(crate) fn repository_at(&self, place: &Place) -> ApiResult<Repository> {
+        Ok(self.open(place.in_repository()?).0)
+    }
+
     /// The repository, and the checkout that `location` is in.
     pub(super) fn open(&self, location: &Location) -> (Repository, Checkout) {
         let repository = self.repository(&location.root, &location.common_dir);

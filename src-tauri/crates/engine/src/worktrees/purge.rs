@@ -69,6 +69,8 @@ impl Held<'_> {
         if self.stored.record.adopted.is_none() {
             self.destroy_files_and_refs().await?;
         }
+        let recordings = self.engine.recordings_of(self.id());
+        coppice_git::blocking(move || folders::delete(&recordings)).await?;
         let stored = &mut self.stored;
         (stored.stage, stored.archived, stored.review_at, stored.made_branch_at) = (Stage::Purged, None, None, None);
         (stored.record.snapshot_ref, stored.record.merged, stored.merge) = (None, None, None);
@@ -106,6 +108,7 @@ impl Held<'_> {
         fail_point("purge.emptied");
         // Whatever stopped the creation may stop these too, and a ref that stays does no harm.
         let _ = archive.unpin().await;
+        let _ = self.repository.drop_kept(record.id.as_str()).await;
         if let Some(commit) = &self.stored.made_branch_at
             && self.repository.holders_of(&record.branch).await.is_ok_and(|holders| holders.is_empty())
         {

@@ -21,7 +21,12 @@ impl Merger<'_> {
         let (changes, unfinished) = tokio::try_join!(self.outstanding(worktree), worktree.unfinished())?;
         let unmerged = changes.iter().filter(|change| change.is_unmerged()).map(|change| &change.path);
         if self.attended {
-            refuse(unmerged, "The worktree has unresolved conflicts. Resolve and stage them first.")?;
+            // An agent in a sandbox can edit a file, and cannot stage it.
+            let changed_at = |file: PathBuf| file.symlink_metadata().ok().map(|found| platform::changed_at(&found));
+            let began_at = changed_at(worktree.git_dir.join("MERGE_HEAD"));
+            let is_resolved = |file: PathBuf| began_at.is_some() && !has_markers(&file) && changed_at(file) > began_at;
+            let unresolved = unmerged.filter(|file| !is_resolved(worktree.path.join(file)));
+            refuse(unresolved, "The worktree has unresolved conflicts. Resolve them first.")?;
         } else {
             refuse(
                 unmerged.filter(|file| has_markers(&worktree.path.join(file))),

@@ -103,6 +103,7 @@ impl Engine {
         let (run, task) = self.store.read(move |db| Ok((db.run(&run)?.record, db.task(&task)?.record))).await?;
         let place = self.locate(&run.cwd).await?;
         let new = NewWorktree {
+            commit: None,
             place,
             name: None,
             name_hint: task.title,

@@ -30,12 +30,8 @@ impl Job<'_> {
         let merger = Merger::new(&repository).await?;
         let merger = if self.unattended.is_some() { merger.unattended() } else { merger };
         self.announce(MergeStage::Committing);
-        let held = self.engine.hold_listed(&params.id).await?;
-        held.problem().map_or(Ok(()), |problem| Err(problem.into_error(Code::InvalidState)))?;
-        let title = match params.message.clone().filter(|message| !message.trim().is_empty()) {
-            Some(message) => message,
-            None => held.title().await?,
-        };
+        let held = self.engine.hold_sound(&params.id).await?;
+        let title = held.title_unless(params.message.clone()).await?;
         match merger.commit_outstanding(&held.checkout(), &title).await {
             Err(Stop::Blocked { reason, files }) if self.unattended.is_some() => {
                 return Err(Halt::Unfit { reason, files });
@@ -138,8 +134,11 @@ impl Job<'_> {
 }
 
 impl Held<'_> {
-    /// The session's title, or else the worktree's name.
-    async fn title(&self) -> ApiResult<String> {
+    /// What the user chose, or else the session's title, or else the worktree's name.
+    pub(super) async fn title_unless(&self, chosen: Option<String>) -> ApiResult<String> {
+        if let Some(chosen) = chosen.filter(|chosen| !chosen.trim().is_empty()) {
+            return Ok(chosen);
+        }
         let id = self.id().clone();
         let titled = self.engine.store.read(move |db| match db.sessions_in_worktree(&id)?.first() {
             Some(session) => Ok(db.stored_session(&session.key)?.titled.then(|| session.title.clone())),

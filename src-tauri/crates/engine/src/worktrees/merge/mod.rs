@@ -5,6 +5,7 @@ mod job;
 mod target;
 mod unattended;
 mod undo;
+mod upkeep;
 
 use coppice_api::worktrees::{MergeOutcome, MergePreview, MergeStage, MergeStatus, WorktreeEvent, WorktreesMerge};
 use coppice_api::{ApiError, ApiResult, Code, WorktreeId};
@@ -12,6 +13,7 @@ use coppice_git::merge::{Merger, Stop};
 use tokio_util::sync::CancellationToken;
 
 use self::job::Job;
+pub(crate) use self::upkeep::Pushed;
 use super::locks::Lock;
 use super::scripts::Ran;
 use crate::Engine;
@@ -48,8 +50,7 @@ impl From<coppice_git::Error> for Halt {
 
 impl Engine {
     async fn job(&self, id: &WorktreeId, into: Option<String>) -> ApiResult<Job<'_>> {
-        let held = self.hold_listed(id).await?;
-        held.problem().map_or(Ok(()), |problem| Err(problem.into_error(Code::InvalidState)))?;
+        let held = self.hold_sound(id).await?;
         let (repository, base) = (held.repository.clone(), held.stored.record.base_ref.clone());
         // A worktree made from `origin/main` goes into `main`.
         let local = base.split_once('/').map(|(_, name)| name.to_owned()).filter(|_| into.is_none());

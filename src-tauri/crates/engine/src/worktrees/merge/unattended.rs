@@ -32,8 +32,7 @@ impl Engine {
     pub(crate) async fn bring_in(&self, id: &WorktreeId, branch: &str) -> ApiResult<Vec<String>> {
         let (engine, id, branch) = (self.clone(), id.clone(), branch.to_owned());
         self.to_its_end(async move {
-            let held = engine.hold_listed(&id).await?;
-            held.problem().map_or(Ok(()), |problem| Err(problem.into_error(Code::InvalidState)))?;
+            let held = engine.hold_sound(&id).await?;
             let files = Merger::new(&held.repository).await?.unattended().catch_up(&held.checkout(), &branch).await?;
             Ok(files.iter().map(|file| file.to_string_lossy().into_owned()).collect())
         })
