@@ -7,17 +7,16 @@ use std::error::Error;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use zbus::blocking::{Connection, Proxy, connection};
 use zbus::message::Header;
 use zbus::proxy::CacheProperties;
-use zbus::zvariant::{self, OwnedValue};
+use zbus::{Connection, OwnedVariant, Proxy, Variant, block_on, connection, proxy};
 
 const NOTIFICATIONS: &str = "org.freedesktop.Notifications";
 const NOTIFICATIONS_PATH: &str = "/org/freedesktop/Notifications";
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 /// An id, properties and children.
-type MenuItem = (i32, HashMap<String, OwnedValue>, Vec<OwnedValue>);
+type MenuItem = (i32, HashMap<String, OwnedVariant>, Vec<OwnedVariant>);
 /// An icon's name, its pictures, a title and a description.
 type Tooltip = (String, Vec<(i32, i32, Vec<u8>)>, String, String);
 
@@ -55,7 +54,7 @@ impl Notifications {
         title: &str,
         body: &str,
         _actions: Vec<String>,
-        _hints: HashMap<String, OwnedValue>,
+        _hints: HashMap<String, OwnedVariant>,
         _timeout: i32,
     ) -> u32 {
         let mut shown = self.0.lock().unwrap();
@@ -74,8 +73,8 @@ struct Panel {
 impl Panel {
     fn of_icon(&self, path: &'static str, interface: &'static str) -> Outcome<Proxy<'static>> {
         let owner = self.tray.0.lock().unwrap().clone().ok_or("no icon has registered")?;
-        let proxy = zbus::blocking::proxy::Builder::new(&self.bus).destination(owner)?.path(path)?;
-        Ok(proxy.interface(interface)?.cache_properties(CacheProperties::No).build()?)
+        let proxy = proxy::Builder::new(&self.bus).destination(owner).path(path).interface(interface);
+        Ok(block_on(proxy.cache_properties(CacheProperties::No).build())?)
     }
 
     fn answer(&self, line: &str) -> Outcome<Value> {
@@ -83,18 +82,24 @@ impl Panel {
         let menu = || self.of_icon("/MenuBar", "com.canonical.dbusmenu");
         match line.split(' ').collect::<Vec<_>>()[..] {
             ["menu"] => {
-                let (_, root): (u32, MenuItem) = menu()?.call("GetLayout", &(0, -1, Vec::<String>::new()))?;
+                let (_, root): (u32, MenuItem) = block_on(menu()?.call("GetLayout", &(0, -1, Vec::<String>::new())))?;
                 return described(root);
             }
-            ["tooltip"] => return Ok(icon()?.get_property::<Tooltip>("ToolTip")?.3.into()),
+            ["tooltip"] => return Ok(block_on(icon()?.get_property::<Tooltip>("ToolTip"))?.3.into()),
             ["notifications"] => return Ok(self.notifications.0.lock().unwrap().clone().into()),
-            ["click-icon"] => icon()?.call("Activate", &(0, 0))?,
+            ["click-icon"] => block_on(icon()?.call("Activate", &(0, 0)))?,
             ["click-item", id] => {
-                menu()?.call("Event", &(id.parse::<i32>()?, "clicked", zvariant::Value::I32(0), 0u32))?
+                block_on(menu()?.call("Event", &(id.parse::<i32>()?, "clicked", Variant::I32(0), 0u32)))?
             }
             ["click-notification", id] => {
                 let action = (id.parse::<u32>()?, "default");
-                self.bus.emit_signal(None::<&str>, NOTIFICATIONS_PATH, NOTIFICATIONS, "ActionInvoked", &action)?;
+                block_on(self.bus.emit_signal(
+                    None::<&str>,
+                    NOTIFICATIONS_PATH,
+                    NOTIFICATIONS,
+                    "ActionInvoked",
+                    &action,
+                ))?;
             }
             _ => return Err("unknown command".into()),
         }
@@ -110,13 +115,12 @@ fn described((id, properties, children): MenuItem) -> Outcome<Value> {
 
 fn main() -> Outcome<()> {
     let (tray, notifications) = (Tray::default(), Notifications::default());
-    let bus = connection::Builder::session()?
-        .serve_at("/StatusNotifierWatcher", tray.clone())?
-        .serve_at(NOTIFICATIONS_PATH, notifications.clone())?
-        .name("org.kde.StatusNotifierWatcher")?
-        .name(NOTIFICATIONS)?
-        .build()?;
-    let panel = Panel { bus, tray, notifications };
+    let bus = connection::Builder::session()
+        .serve_at("/StatusNotifierWatcher", tray.clone())
+        .serve_at(NOTIFICATIONS_PATH, notifications.clone())
+        .name("org.kde.StatusNotifierWatcher")
+        .name(NOTIFICATIONS);
+    let panel = Panel { bus: block_on(bus.build())?, tray, notifications };
     println!("ready");
     for line in std::io::stdin().lines() {
         match panel.answer(&line?) {

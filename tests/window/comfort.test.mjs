@@ -97,6 +97,7 @@ test("tabs are dragged, moved and pinned, and two chats sit side by side", async
 test("settings keep their comments, and zoom, login, the menu bar and the shortcut sheet work", async (t) => {
   const app = await launchWithProject(t, { config: "# My own notes" });
   const settings = () => readFileSync(join(app.home, "config.toml"), "utf8");
+  await app.waitForText("Claude");
   app.run("xdotool", ["key", "F10"]);
   await until("the File menu", () =>
     app.run("xdotool", ["search", "--onlyvisible", "--class", "coppice"]).trim().includes("\n"),

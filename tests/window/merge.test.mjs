@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { button, choose, launchWithProject, MESSAGE, openSession, valueOf } from "./steps.mjs";
+import { button, choose, launchWithProject, openSession } from "./steps.mjs";
 
 async function launchWithWork(t, files) {
   const app = await launchWithProject(t, { files: { "README.md": "old\n", ...files } });
@@ -41,7 +41,7 @@ test("a conflict names its files, and can be handed to the agent", async (t) => 
   await app.waitForText("README.md", '[aria-label="Files in conflict"]');
   assert.equal(tip(), before);
   await app.click(button("Ask the agent"));
-  assert.match(await valueOf(app, MESSAGE), /conflicts in:\nREADME\.md/);
+  await app.waitForText("these files conflict:\n\n> README.md", "[role=log]");
 });
 
 test("a check needs trust, shows its output as it runs, and holds the merge back when it fails", async (t) => {

@@ -232,7 +232,7 @@ test("no view of a busy day has a serious fault", async (t) => {
   for (const spec of TASKS)
     deps.push((await app.call("orchestration.taskCreate", { run: run.id, spec, deps: deps.slice(0, 1) })).task.id);
   await app.click(button("Rebuild the checkout", "nav"));
-  await app.click({ css: "main *", text: TASKS[0] });
+  await app.click({ css: "main section *", text: TASKS[0] });
   await judge("run");
 
   await app.call("teams.create", { name: "crew", cwd, objective: "Speed up the shop" });

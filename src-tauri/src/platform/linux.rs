@@ -41,7 +41,7 @@ pub fn stop_requested() -> std::io::Result<impl Future<Output = ()>> {
 }
 
 async fn service(name: &'static str, path: &'static str) -> zbus::Result<Proxy<'static>> {
-    let bus = zbus::connection::Builder::session()?.method_timeout(BUS_LIMIT).build().await?;
+    let bus = zbus::connection::Builder::session().method_timeout(BUS_LIMIT).build().await?;
     Proxy::new(&bus, name, path, name).await
 }
 

@@ -33,6 +33,9 @@ export class Chat {
   readonly opened = signal<ReadonlySet<string>>(new Set());
   place?: { offset: number; measurements: VirtualItem[] };
 
+  /** Counts the loads that have ended, for whoever asked while one was under way. */
+  readonly loads = signal(0);
+
   private stateSeq = 0;
   /** The events heard while a page is loading. */
   private meanwhile?: Sequenced[];
@@ -103,6 +106,7 @@ export class Chat {
       this.problem.value = asProblem(error);
     } finally {
       this.meanwhile = undefined;
+      this.loads.value++;
     }
   }
 }

@@ -54,13 +54,11 @@ export function chooseTurnToRewind(sessionKey: SessionKey) {
 export function chooseRewindToUndo(sessionKey: SessionKey) {
   ask("Bring back the work up to", "There is no rewind to undo.", async () => {
     const { rewinds } = await call("chat.checkpoints", { sessionKey });
-    return rewinds
-      .toReversed()
-      .map(({ id, at, gist }) => ({
-        label: gist || "The start",
-        detail: dateAndTime(at),
-        run: () => undoRewind(sessionKey, id),
-      }));
+    return rewinds.toReversed().map(({ id, at, gist }) => ({
+      label: gist || "The start",
+      detail: dateAndTime(at),
+      run: () => undoRewind(sessionKey, id),
+    }));
   });
 }
 

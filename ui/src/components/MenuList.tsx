@@ -72,10 +72,10 @@ export function MenuList({ label, items, anchor, onClose }: Props) {
           }}
         />
       )}
-      <div id={id} role="menu" aria-label={label} tabIndex={-1} class={styles.list} {...(!filtered && focusProps)}>
+      <div id={id} role="menu" aria-label={label} tabIndex={0} class={styles.list} {...(!filtered && focusProps)}>
         {listed.map((item, at) => (
           <>
-            {item.heading !== listed[at - 1]?.heading && (item.heading ? <h3>{item.heading}</h3> : <hr />)}
+            {item.heading !== listed[at - 1]?.heading && (item.heading ? <p aria-hidden>{item.heading}</p> : <hr />)}
             <div
               id={`${id}-${at}`}
               ref={at === active ? activeRow : undefined}
@@ -96,9 +96,9 @@ export function MenuList({ label, items, anchor, onClose }: Props) {
             </div>
           </>
         ))}
-        {listed.length === 0 && <h3>Nothing matches</h3>}
-        {listed.length < matches.length && <h3>Type to find {matches.length - listed.length} more</h3>}
       </div>
+      {listed.length === 0 && <p>Nothing matches</p>}
+      {listed.length < matches.length && <p>Type to find {matches.length - listed.length} more</p>}
     </dialog>
   );
 }

@@ -1,6 +1,7 @@
 const GAP = 4;
 const MARGIN = 8;
-const TALLEST = 400;
+const TALLEST = 680;
+const SCROLLBAR = 10;
 
 interface Size {
   width: number;
@@ -14,12 +15,14 @@ export function placeBeside(anchor: Edges, popup: Size, window: Size) {
   const below = window.height - anchor.bottom - GAP - MARGIN;
   const above = anchor.top - GAP - MARGIN;
   const goesBelow = Math.min(popup.height, TALLEST) <= below || below >= above;
-  const fitsRightwards = anchor.left + popup.width <= window.width - MARGIN;
+  const maxHeight = Math.min(TALLEST, goesBelow ? below : above);
+  const width = Math.ceil(popup.width) + (popup.height > maxHeight ? SCROLLBAR : 0);
+  const fitsRightwards = anchor.left + width <= window.width - MARGIN;
   return {
-    left: `${Math.max(MARGIN, fitsRightwards ? anchor.left : anchor.right - popup.width)}px`,
+    left: `${Math.max(MARGIN, fitsRightwards ? anchor.left : anchor.right - width)}px`,
     top: goesBelow ? `${anchor.bottom + GAP}px` : "auto",
     bottom: goesBelow ? "auto" : `${window.height - anchor.top + GAP}px`,
-    width: `${Math.ceil(popup.width)}px`,
-    maxHeight: `${Math.min(TALLEST, goesBelow ? below : above)}px`,
+    width: `${width}px`,
+    maxHeight: `${maxHeight}px`,
   };
 }

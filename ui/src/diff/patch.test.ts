@@ -14,7 +14,7 @@ test.each(["\n", "\r\n"])("lines ending in %j are numbered through every hunk", 
     "",
   ];
   expect(parsePatch(patch.join(ending))).toEqual([
-    { change: "kept", number: 3, text: "a" },
+    { change: "kept", number: 3, oldNumber: 3, text: "a" },
     { change: "removed", number: 4, text: "b" },
     { change: "added", number: 4, text: "c" },
     { change: "added", number: 5, text: "+d" },

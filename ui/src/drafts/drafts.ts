@@ -70,5 +70,7 @@ onEvents((events) => {
   for (const { event, data } of events) {
     if (event === "draft.changed") settle(data.draft.id, data.draft);
     if (event === "draft.removed") settle(data.id, NOTHING);
+    // A rewind writes the draft, which the blank left by the last send would hide.
+    if (event === "chat.replaced") settle(data.sessionKey, NOTHING);
   }
 });

@@ -39,6 +39,9 @@ export function SessionHeader({ session, beside }: { session: Session; beside: b
   const rename = () => setRenaming(true);
   const merge = () => worktreeId && (dialog.value = { type: "merge", id: worktreeId, title });
   const changed = totals.value.get(key);
+  const counts = changed && changed.added + changed.removed > 0 && !panelShown.value && (
+    <LineCounts diffs={[changed]} />
+  );
   const { comparison } = session;
   const hasRivals =
     comparison && [...sessions.value.values()].some((other) => other.comparison === comparison && other.key !== key);
@@ -83,12 +86,17 @@ export function SessionHeader({ session, beside }: { session: Session; beside: b
           small
           look="quiet"
           icon={FileDiff}
-          aria-label="Changes"
+          aria-label={counts ? undefined : "Changes"}
           title={`Changes (${KEYS.changes.label})`}
           aria-pressed={panelShown.value}
           onClick={togglePanel}
         >
-          {changed && changed.added + changed.removed > 0 && !panelShown.value && <LineCounts diffs={[changed]} />}
+          {counts && (
+            <>
+              <span class="unseen">Changes</span>
+              {counts}
+            </>
+          )}
         </Button>
         {worktreeId && !panelShown.value && (
           <Button small icon={GitMerge} title={`Merge (${KEYS.merge.label})`} onClick={merge}>

@@ -37,7 +37,7 @@ export function useReveal(
   const centred = useRef<object>(undefined);
 
   useEffect(() => {
-    if (!target || target.shown) return;
+    if (!target || target.shown || chat.problem.value) return;
     if (history.more && (history.items[0]?.id ?? Infinity) > target.itemId) return void chat.loadOlder(LARGEST_PAGE);
     const group = rows.find((row) => row.type === "group" && row.items.some(({ id }) => id === target.itemId));
     const folds = group ? [key!, group.key] : [key!];
@@ -46,7 +46,7 @@ export function useReveal(
     target.shown = true;
     chat.following.value = false;
     if (index >= 0) scrollTo(index);
-  }, [target, rows]);
+  }, [target, rows, chat.loads.value]);
 
   useLayoutEffect(() => {
     const row = target && scroller.current?.querySelector("[data-found]");

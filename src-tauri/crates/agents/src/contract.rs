@@ -146,6 +146,8 @@ pub enum AgentEvent {
     AskWithdrawn {
         request: String,
     },
+    /// The running total that the conversation starts from, which the session has already counted or never spent.
+    CostSoFar(f64),
     Usage(UsageReport),
     /// The agent is retrying or waiting out a limit by itself. Its next output ends the delay.
     Delayed {

@@ -78,7 +78,7 @@ impl Handle<ImagesAdd> for Call {
         let bytes = decode_upload("image", &data)?;
         let media_type = image_type(&bytes)?;
         // Named by content, so that pasting an image twice stores it once.
-        let id = ImageId(format!("img_{:.32x}", Sha256::digest(&bytes)));
+        let id = ImageId(format!("img_{}", hex::encode(&Sha256::digest(&bytes)[..16])));
         let stored = self.engine.store.write(move |tx| {
             tx.add_image(&id, media_type, &bytes)?;
             Ok(ImageAdded { id })

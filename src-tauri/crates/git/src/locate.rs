@@ -22,7 +22,7 @@ pub struct Location {
 impl Location {
     /// The same from every worktree of a repository, and different for each clone.
     pub fn fingerprint(&self) -> String {
-        format!("{:x}", Sha256::digest(platform::bytes(&self.common_dir)))[..16].to_owned()
+        hex::encode(&Sha256::digest(platform::bytes(&self.common_dir))[..8])
     }
 
     pub fn is_linked(&self) -> bool {

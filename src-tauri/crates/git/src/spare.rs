@@ -109,7 +109,7 @@ async fn recipe(source: &Checkout, settings: &Settings) -> String {
     for file in files {
         digest.update([&std::fs::read(file).unwrap_or_default()[..], b"\0"].concat());
     }
-    format!("{:x}", digest.finalize())
+    hex::encode(digest.finalize())
 }
 
 impl Checkout {

@@ -57,7 +57,7 @@ CREATE VIRTUAL TABLE search USING fts5 (
     words, content = '', contentless_delete = 1, prefix = 3, tokenize = 'unicode61 remove_diacritics 2'
 );
 
--- The running total that each agent last reported. It goes on from there in a resume, and in a copy.
+-- The running total that each agent last reported. It goes on from there when it is resumed.
 CREATE TABLE conversation_costs (
     conversation TEXT PRIMARY KEY,
     cost REAL NOT NULL

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Error, Result, Row, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -19,8 +19,8 @@ pub(crate) struct Word<T>(pub T);
 pub(crate) struct Text<'a>(pub &'a Path);
 
 impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        serde_json::to_string(&self.0).map(Into::into).map_err(|cause| Error::ToSqlConversionFailure(cause.into()))
+    fn to_sql(&self, assign: Assign) -> Result<()> {
+        serde_json::to_string(&self.0).map_err(|cause| Error::ToSqlConversionFailure(cause.into()))?.to_sql(assign)
     }
 }
 
@@ -31,8 +31,8 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 }
 
 impl<T: Display> ToSql for Word<T> {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        Ok(self.0.to_string().into())
+    fn to_sql(&self, assign: Assign) -> Result<()> {
+        self.0.to_string().to_sql(assign)
     }
 }
 
@@ -43,9 +43,8 @@ impl<T: FromStr<Err: std::error::Error + Send + Sync + 'static>> FromSql for Wor
 }
 
 impl ToSql for Text<'_> {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        let text = self.0.to_str().ok_or_else(|| Error::InvalidPath(self.0.to_owned()))?;
-        Ok(text.into())
+    fn to_sql(&self, assign: Assign) -> Result<()> {
+        self.0.to_str().ok_or_else(|| Error::InvalidPath(self.0.to_owned()))?.to_sql(assign)
     }
 }
 

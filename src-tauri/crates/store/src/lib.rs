@@ -10,6 +10,7 @@ mod error;
 mod events;
 mod items;
 pub mod loops;
+mod migrations;
 mod notices;
 pub mod orchestration;
 mod projects;
@@ -28,7 +29,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use coppice_api::{ApiError, ApiResult};
 use rusqlite::{Connection, OpenFlags};
-use rusqlite_migration::{M, Migrations};
 use tokio::sync::Semaphore;
 
 pub use error::{Result, StoreError};
@@ -39,14 +39,6 @@ pub use transaction::{Db, Tx};
 pub use turns::{Turn, TurnState};
 use writer::{Durability, Writer};
 
-const MIGRATIONS: &[M] = &[
-    M::up(include_str!("../migrations/01_sessions.sql")),
-    M::up(include_str!("../migrations/02_worktrees.sql")),
-    M::up(include_str!("../migrations/03_orchestration.sql")),
-    M::up(include_str!("../migrations/04_loops.sql")),
-    M::up(include_str!("../migrations/05_teams.sql")),
-    M::up(include_str!("../migrations/06_review.sql")),
-];
 const SPARE_READERS: usize = 2;
 /// Each costs a thread and a connection, and a client may send a thousand calls at once.
 const MOST_READERS: usize = 4;
@@ -67,7 +59,7 @@ impl Store {
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "journal_size_limit", 16 << 20)?;
         connection.pragma_update(None, "foreign_keys", true)?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+        migrations::migrate(&mut connection)?;
         let writer = Writer::start(connection)?;
         Ok(Self(Arc::new(Shared {
             path: path.to_owned(),

@@ -2,7 +2,7 @@
 
 use coppice_api::chat::{QueuedMessage, TurnStatus};
 use coppice_api::{Event, ImageId, Problem, RunId, SessionKey};
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Row, ToSql, params};
 
 use crate::columns::{Columns, Json};
@@ -26,13 +26,13 @@ impl TurnState {
 }
 
 impl ToSql for TurnState {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(match self {
-            Self::Queued => "queued".into(),
-            Self::Sending => "sending".into(),
-            Self::Running => "running".into(),
-            Self::Ended(status) => status.to_string().into(),
-        })
+    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
+        match self {
+            Self::Queued => "queued".to_sql(assign),
+            Self::Sending => "sending".to_sql(assign),
+            Self::Running => "running".to_sql(assign),
+            Self::Ended(status) => status.to_string().to_sql(assign),
+        }
     }
 }
 

@@ -36,6 +36,8 @@ pub(crate) struct Claude {
     launch: Launch,
     session: String,
     ready: bool,
+    /// The model has answered since the process began.
+    has_spent: bool,
     options: AgentOptions,
     /// Messages that Claude has not begun on, each with the id that Claude knows it by.
     unstarted: Vec<(String, coppice_api::RunId)>,
@@ -52,6 +54,7 @@ impl Claude {
             launch: launch.clone(),
             session: String::new(),
             ready: false,
+            has_spent: false,
             options: AgentOptions { can_steer: true, takes_images: true, ..AgentOptions::default() },
             unstarted: Vec::new(),
             turn: None,
@@ -72,6 +75,10 @@ impl Claude {
             ("initialize", None) => self.initialized(&response["response"]),
             ("initialize", Some(error)) => self.out.emit(AgentEvent::Exited(Failure::from_text(&error))),
             ("get_settings", _) => self.settings_read(&response["response"]["effective"]),
+            ("get_usage", None) if !self.has_spent => {
+                let cost = response["response"]["session"]["total_cost_usd"].as_f64();
+                self.out.events.extend(cost.map(AgentEvent::CostSoFar));
+            }
             ("set_model", Some(error)) => self.out.notice(Variant::Warning, "Model not changed", error),
             ("set_permission_mode", Some(error)) => self.out.notice(Variant::Warning, "Mode not changed", error),
             _ => {}
@@ -99,6 +106,9 @@ impl Claude {
         let rules = settings["permissions"]["allow"].list().iter().map(Lenient::text);
         let commands = rules.filter(|rule| COMMAND_TOOLS.iter().any(|tool| rule.starts_with(tool)));
         self.control(json!({ "subtype": "apply_flag_settings", "settings": { "permissions": permissions(commands) } }));
+        if self.launch.resume.is_some() {
+            self.control(json!({ "subtype": "get_usage" }));
+        }
         self.ready = true;
         self.out.emit(AgentEvent::Ready { conversation: self.session.clone(), resumed: self.launch.resume.is_some() });
     }

@@ -87,6 +87,7 @@ impl Claude {
 
     pub(super) fn said(&mut self, message: &Value) {
         let said = &message["message"];
+        self.has_spent = true;
         // A subagent's words reach the user in its tool's result.
         if let Some(turn) = self.turn.as_mut().filter(|_| message["parent_tool_use_id"].is_null()) {
             turn.error = message["error"].text().to_owned();

@@ -55,7 +55,7 @@ impl Cli {
             }
             Stop { team } => {
                 let team = engine.call(TeamsShutdown { team_run_id: self.team_named(&team).await? }).await?;
-                self.watch_team(team.team_run_id).await?;
+                let _ = self.watch_team(team.team_run_id).await?;
             }
             Resume { team } => {
                 let team = engine.call(TeamsResume { team_run_id: self.team_named(&team).await? }).await?;

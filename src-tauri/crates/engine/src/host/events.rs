@@ -58,6 +58,12 @@ impl Host {
             AgentEvent::TurnBegan => self.on_turn_began().await,
             AgentEvent::Asked { request, what } => self.on_asked(Asker::Agent(request), what).await,
             AgentEvent::AskWithdrawn { request } => self.on_ask_withdrawn(&request).await,
+            AgentEvent::CostSoFar(counted) => {
+                let rebase = move |stored: &mut StoredSession| {
+                    stored.earlier_cost = stored.session.usage.cost_usd.unwrap_or_default() - counted;
+                };
+                self.update(rebase).await.map(drop)
+            }
             AgentEvent::Usage(report) => self.on_usage(report).await,
             AgentEvent::Delayed { reason, until } => self.show_delay(reason, until).await,
             AgentEvent::TurnEnded(_) if self.turn.is_none() => Ok(()),

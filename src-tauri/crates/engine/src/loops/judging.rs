@@ -29,7 +29,7 @@ fn digest(check: &CheckResult) -> String {
     let timeless = TIMES.replace_all(&check.output, "");
     let mut lines: Vec<_> = timeless.lines().collect();
     lines.sort_unstable();
-    format!("{:?} {:x}", check.exit_code, Sha256::digest(lines.join("\n")))
+    format!("{:?} {}", check.exit_code, hex::encode(Sha256::digest(lines.join("\n"))))
 }
 
 /// How things stand after an iteration. `files` is from before its check, which may leave files of its own.

@@ -37,7 +37,7 @@ impl Tag {
         }
         let mut params: serde_json::Value = request.params.as_ref().map_or("{}", |params| params.get()).parse().ok()?;
         params.sort_all_objects();
-        let digest = |text: String| format!("{:.32x}", Sha256::digest(text));
+        let digest = |text: String| hex::encode(&Sha256::digest(text)[..16]);
         // Each caller has ids of its own, so that none can read another's answer.
         let id = digest(format!("{} {id}", caller.handle(None)));
         Some(Arc::new(Self { id, digest: digest(format!("{} {params}", request.method)), saved: OnceLock::new() }))

@@ -70,7 +70,8 @@ impl Handle<FilesAdd> for Call {
     async fn handle(&self, FilesAdd { name, data }: FilesAdd) -> ApiResult<FileAdded> {
         let (bytes, home) = (decode_upload("file", &data)?, self.engine.home.clone());
         let stored = blocking(move || {
-            let folder = folders::make_inside(&home, format!("attachments/{:.16x}", Sha256::digest(&bytes)))?;
+            let folder =
+                folders::make_inside(&home, format!("attachments/{}", hex::encode(&Sha256::digest(&bytes)[..8])))?;
             let path = folder.join(Path::new(&name).file_name().unwrap_or("file".as_ref()));
             std::fs::write(&path, bytes)?;
             Ok(FileAdded { path })

@@ -34,13 +34,12 @@ impl AgentTrust {
 
 /// Trust is given to content under a name, so any change to either withdraws it.
 pub(crate) fn digest(name: &Path, content: &[u8]) -> String {
-    format!(
-        "{:x}",
+    hex::encode(
         Sha256::new()
             .chain_update(name.as_os_str().as_encoded_bytes())
             .chain_update([0])
             .chain_update(content)
-            .finalize()
+            .finalize(),
     )
 }
 

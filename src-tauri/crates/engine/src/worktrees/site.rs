@@ -62,7 +62,7 @@ impl Engine {
     pub(crate) async fn site_at(&self, cwd: &Path) -> ApiResult<Site> {
         let place = self.locate(cwd).await?;
         let digest = Sha256::new().chain_update(place.checkout.as_os_str().as_encoded_bytes());
-        let name = format!("{:.16x}", digest.chain_update([u8::from(place.location.is_some())]).finalize());
+        let name = hex::encode(&digest.chain_update([u8::from(place.location.is_some())]).finalize()[..8]);
         let folder = self.home.join("checkpoints").join(name);
         let recorder = match &place.location {
             Some(location) => Recorder::of_checkout(self.open(location).1, location.common_dir.clone(), folder),

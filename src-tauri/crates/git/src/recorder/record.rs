@@ -216,7 +216,7 @@ impl Recorder {
             let changed_at = file.symlink_metadata().map_or(0, |metadata| platform::changed_at(&metadata));
             digest.chain_update(platform::bytes(file)).chain_update(changed_at.to_le_bytes())
         });
-        Ok(format!("{:x}", stamped.finalize()))
+        Ok(hex::encode(stamped.finalize()))
     }
 }
 
