@@ -5,8 +5,6 @@ use coppice_api::{ApiError, ApiResult};
 
 fn entry() -> ApiResult<AutoLaunch> {
     let program = std::env::current_exe().map_err(ApiError::runtime)?.to_string_lossy().into_owned();
-    // The library writes the path into a desktop entry as it is given.
-    let program = if cfg!(target_os = "linux") { format!("{program:?}") } else { program };
     AutoLaunchBuilder::new()
         .set_app_name("Coppice")
         .set_app_path(&program)

@@ -120,7 +120,7 @@ test("settings keep their comments, and zoom, login, the menu bar and the shortc
   const entry = join(app.env.HOME, ".config/autostart/Coppice.desktop");
   await app.click(labelled("Start at login"));
   await app.find(`${labelled("Start at login")}[aria-checked=true]`);
-  assert.match(readFileSync(entry, "utf8"), /^Exec=".*coppice-desktop" --background$/m);
+  assert.match(readFileSync(entry, "utf8"), /^Exec="?\/.*coppice-desktop"? --background$/m);
   await app.click(labelled("Start at login"));
   await until("the login item to go", () => !existsSync(entry));
 

@@ -42,7 +42,7 @@ test("of 250 MB of output, each 50 MB is folded, and is read a part at a time", 
   await app.waitForText("Finished", AGENT_SAYS);
   assert.deepEqual(await app.findAll("[aria-label=Output]"), []);
 
-  await app.click(`${LOG} [aria-expanded=false]`);
+  await app.click(`${LOG} [aria-expanded=false]:not([aria-haspopup])`);
   await app.waitForText("The start of 50 MB");
   await app.type(button("Show the end"), "{Enter}");
   await app.waitForText("Part 191 of 191");

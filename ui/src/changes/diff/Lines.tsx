@@ -54,7 +54,7 @@ export function Lines({ file, block, comments, revertible, ...subject }: Props) 
   function cell(line: Line | undefined, column: number, columns: number) {
     if (!line) return <div class={styles.line} data-change="none" />;
     const number = columns > 1 && column === 0 ? (line.oldNumber ?? line.number) : line.number;
-    const label = `Comment on ${line.change === "removed" ? "removed " : ""}line ${line.number}`;
+    const label = `Comment on ${line.change === "removed" ? "removed " : ""}line ${number}`;
     return (
       <div class={styles.line} data-change={line.change}>
         <button
