@@ -59,23 +59,23 @@ pub fn changes_nothing_until_its_plan_is_approved(lab: Lab) {
     let chat = lab.chat(&[], "plan");
     let write = format!("@@write {} sapling", chat.cwd.join("tree.txt").display());
     chat.turn(&write);
-    let proposal = match lab.agent {
+    let propose = |plan: &str| match lab.agent {
         "claude" => {
             // Claude tells the model where its plan goes.
             let find = r"grep -o '/[[:alnum:]/.-]*/plans/[[:alnum:]-]*\.md' requests.jsonl | head -n 1";
-            chat.turn(&format!("@@write {} Plant it", lab.sandbox.sh(&lab.user, find)));
-            "@@tool ExitPlanMode {}"
+            chat.turn(&format!("@@write {} {plan}", lab.sandbox.sh(&lab.user, find)));
+            "@@tool ExitPlanMode {}".to_owned()
         }
-        "codex" => "@@say <proposed_plan>\\nPlant it\\n</proposed_plan>\n@@stop",
-        _ => "@@write plan.md Plant it\n@@tool exit_plan_mode {\"plan_filename\": \"plan.md\"}",
+        "codex" => format!("@@say <proposed_plan>\\n{plan}\\n</proposed_plan>\n@@stop"),
+        _ => format!("@@write plan.md {plan}\n@@tool exit_plan_mode {{\"plan_filename\": \"plan.md\"}}"),
     };
-    let turn = chat.begin_turn(proposal);
+    let turn = chat.begin_turn(&propose("Plant it"));
     assert_eq!(text(&chat.decide("deny")["plan"]).trim(), "Plant it");
     chat.finish(&turn);
     assert_eq!((chat.read("tree.txt"), text(&chat.session(&chat.key)["permissionMode"])), (None, "plan"));
 
-    let turn = chat.begin_turn(&format!("{proposal}\n{write}"));
-    chat.decide("allow");
+    let turn = chat.begin_turn(&format!("{}\n{write}", propose("Plant it deeper")));
+    assert_eq!(text(&chat.decide("allow")["plan"]).trim(), "Plant it deeper");
     chat.finish(&turn);
     assert_eq!(chat.read("tree.txt").as_deref(), Some("sapling\n"));
 }
