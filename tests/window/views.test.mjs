@@ -18,6 +18,7 @@ import {
 } from "./steps.mjs";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+if (process.env.SCREENSHOTS) mkdirSync(process.env.SCREENSHOTS, { recursive: true });
 const SIZES = process.env.SCREENSHOTS
   ? [
       [1920, 1080],

@@ -12,9 +12,8 @@ import styles from "./Settings.module.css";
 const DRAFT = "settings";
 
 /** Edits are a draft until they are saved or discarded, so closing it by a slip loses none. */
-export function FileDialog({ text: present, onClose }: { text: string; onClose(): void }) {
-  const [previousText] = useState(present);
-  const [text, setText] = useState(draftOf(DRAFT).text || present);
+export function FileDialog({ text: previousText, onClose }: { text: string; onClose(): void }) {
+  const [text, setText] = useState(draftOf(DRAFT).text || previousText);
   const discard = () => (editDraft(DRAFT, { text: "" }), onClose());
   const save = useAction(() => call("settings.set", { text, previousText }).then(discard));
   useShortcuts([[KEYS.confirm, save.run]], { inDialog: true });

@@ -90,7 +90,10 @@ function Defaults({
   save(change: SettingsSet): unknown;
   reload(): void;
 }) {
-  const [editing, setEditing] = useState(false);
+  const [fileText, setFileText] = useState<string>();
+  // Read again, since a field that this click leaves is saved first, and another editor may have the file.
+  const editFile = () =>
+    call("settings.get", {}).then(({ text }) => setFileText(text), reportFailure("Could not read the settings"));
   const idleItems = IDLE_SECONDS.map((idleSeconds) => ({
     label: duration(idleSeconds),
     checked: idleSeconds === settings.idleSeconds,
@@ -133,8 +136,8 @@ function Defaults({
           </>
         }
       >
-        <Button onClick={() => setEditing(true)}>Edit…</Button>
-        {editing && <FileDialog text={settings.text} onClose={() => (setEditing(false), reload())} />}
+        <Button onClick={editFile}>Edit…</Button>
+        {fileText !== undefined && <FileDialog text={fileText} onClose={() => (setFileText(undefined), reload())} />}
       </Row>
     </>
   );

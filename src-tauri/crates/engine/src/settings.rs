@@ -29,6 +29,7 @@ impl Engine {
 
 impl Handle<SettingsGet> for Call {
     async fn handle(&self, _: SettingsGet) -> ApiResult<Settings> {
+        let _saved = lock(&self.engine.settings_edit);
         Ok(self.engine.settings())
     }
 }

@@ -43,7 +43,8 @@ pub enum Review {
         send: bool,
     },
     /// Have another agent review a session's changes, and print the reviewer's key
-    Review {
+    #[command(name = "review")]
+    AskReviewer {
         session: String,
         #[arg(short, long)]
         agent: String,

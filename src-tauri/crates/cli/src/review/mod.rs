@@ -31,7 +31,7 @@ impl Cli {
             Review::Comment { session, place, words, send } => {
                 self.comment(self.key_of(&session).await?, place, words.join(" "), send).await?;
             }
-            Review::Review { session, agent } => {
+            Review::AskReviewer { session, agent } => {
                 let review = ChangesReview { session_key: self.key_of(&session).await?, agent_id: agent, select: None };
                 format.show(&engine.call(review).await?, |created| created.key.to_string());
             }

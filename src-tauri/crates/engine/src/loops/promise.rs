@@ -21,9 +21,9 @@ fn leaves_fence_open<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
         let Some(mark) = line.chars().next().filter(|mark| matches!(mark, '`' | '~')) else { continue };
         let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
         open = match open {
-            Some(opened) => Some(opened).filter(|_| !(fence.starts_with(opened) && rest.is_empty())),
+            Some(opened) => (!(fence.starts_with(opened) && rest.is_empty())).then_some(opened),
             // A line that closes its own backticks is inline code.
-            None => Some(fence).filter(|_| fence.len() >= 3 && !rest.contains('`')),
+            None => (fence.len() >= 3 && !rest.contains('`')).then_some(fence),
         };
     }
     open.is_some()

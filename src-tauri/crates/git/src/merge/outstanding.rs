@@ -87,8 +87,8 @@ impl Merger<'_> {
         let (committed, changes) = tokio::try_join!(committed, self.outstanding(worktree))?;
         let committed: Vec<&[u8]> = fields(&committed).collect();
         let mut files = BTreeMap::new();
-        for pair in committed.chunks_exact(2) {
-            files.insert(platform::path(pair[1]), (change_of(pair[0]), false));
+        for [code, path] in committed.as_chunks().0 {
+            files.insert(platform::path(path), (change_of(code), false));
         }
         for change in &changes {
             match (files.remove(change.path.as_path()), change_of(&change.code)) {
