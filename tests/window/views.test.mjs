@@ -1,5 +1,5 @@
 // Visits every view, empty and crowded, in both themes, and has axe-core judge each.
-// With SCREENSHOTS set to a folder, it also saves each there, in a small window and in a large one.
+// With SCREENSHOTS set to a folder, it also saves each there, at three sizes. The docs use the middle one.
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -22,6 +22,7 @@ if (process.env.SCREENSHOTS) mkdirSync(process.env.SCREENSHOTS, { recursive: tru
 const SIZES = process.env.SCREENSHOTS
   ? [
       [1920, 1080],
+      [1280, 800],
       [900, 600],
     ]
   : [[900, 600]];
@@ -56,7 +57,11 @@ async function judging(app) {
     for (const [width, height] of SIZES) {
       await app.resize(width, height);
       for (const theme of ["light", "dark"]) {
-        await app.execute((shown) => void (document.documentElement.dataset.theme = shown), theme);
+        await app.execute(async (shown) => {
+          document.documentElement.dataset.theme = shown;
+          // The second frame begins once the first is painted.
+          for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+        }, theme);
         if (process.env.SCREENSHOTS)
           await app.screenshot(join(process.env.SCREENSHOTS, `${view}-${width}-${theme}.png`));
         if (width !== 900) continue;

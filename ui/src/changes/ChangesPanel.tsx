@@ -59,7 +59,7 @@ export function ChangesPanel({ session }: { session: Session }) {
       {!wide && <Resizer label="Changes width" size={panelWidth} edge="left" />}
       <header>
         <ScopeMenu session={session} span={span} />
-        <span class="truncate faint">{files.length > 0 && count(files.length, "file")}</span>
+        <span class={`${styles.fileCount} faint`}>{files.length > 0 && count(files.length, "file")}</span>
         <LineCounts diffs={files} />
         <span class="grow" />
         {views.map(({ label, icon, pressed, run }) => (

@@ -1,4 +1,4 @@
-import { CircleCheck, CircleX, Pencil, Play, RotateCcw, Trash2, X } from "lucide-preact";
+import { CircleCheck, CircleX, Pencil, RotateCcw, Trash2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { agentName } from "../../agents/agents";
 import { call } from "../../api/client";
@@ -104,7 +104,6 @@ function TaskActions({ task, dependents, byHand }: { task: Task; dependents: Tas
         <Menu
           label="Start a worker"
           look="plain"
-          icon={Play}
           value="Start a worker"
           items={agentChoices((chosen) => startWorker(task, chosen), agent)}
         />
