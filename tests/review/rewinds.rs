@@ -140,3 +140,27 @@ fn checkpoints_outlast_an_archive_and_go_with_a_purge() {
     desk.engine.call("worktrees.purge", json!({ "id": id }));
     assert_eq!(desk.sh("git for-each-ref refs/coppice; ls $COPPICE_HOME/checkpoints"), "");
 }
+
+#[test]
+fn hundreds_of_new_files_come_back_and_are_recorded_again_after_a_power_cut() {
+    for format in ["sha1", "sha256"] {
+        let desk = Desk::new(&[]);
+        let make = format!("git init -q --object-format={format} many; git -C many commit -qm Start --allow-empty");
+        desk.sandbox.sh(&desk.sandbox.root, &make);
+        let chat = desk.chat_in(&desk.sandbox.root.join("many"), json!({ "worktree": false }));
+        chat.sh("for n in $(seq 0 600); do seq $n > $n.txt; seq $n > $n.twin; done; seq 100000 > long");
+        let files = chat.state();
+        assert_eq!((chat.changed(json!({})).len(), &chat.file("long")["added"]), (1203, &json!(100_000)));
+        let start = json!({ "files": [{ "after": chat.file("long")["after"] }], "firstLines": 3 });
+        assert_eq!(chat.call("changes.patches", start)["patches"], json!(["@@ -0,0 +1,100000 @@\n+1\n+2\n"]));
+
+        let empty_packs = "find . -name '*.pack' -exec chmod u+w {} + -exec truncate -s 0 {} + -print";
+        assert_ne!(desk.sandbox.sh(&desk.sandbox.home, empty_packs), "");
+        let key = chat.key;
+        let desk = desk.restart(None);
+        let chat = desk.open(&key);
+        let turn = chat.turn("@@exec rm *");
+        chat.call("chat.rewind", json!({ "runId": turn, "confirm": true }));
+        assert_eq!(chat.state(), files, "{format}");
+    }
+}

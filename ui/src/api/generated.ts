@@ -409,7 +409,9 @@ after?: string, viewed: boolean, };
 
 export type ChangesPatches = { sessionKey: SessionKey, files: Array<Sides>,
 /** The unchanged lines around each hunk. The default is 3. */
-context?: number, };
+context?: number,
+/** Cuts each diff after this many lines, so that a long one's start can be shown at once. */
+firstLines?: number, };
 
 export type ChangesRevert = { sessionKey: SessionKey, scope?: Scope, runId?: RunId, path: string,
 /** As listed. The call is refused if the file has changed since. */

@@ -84,6 +84,8 @@ pub struct ChangesPatches {
     pub files: Vec<Sides>,
     /// The unchanged lines around each hunk. The default is 3.
     pub context: Option<u32>,
+    /// Cuts each diff after this many lines, so that a long one's start can be shown at once.
+    pub first_lines: Option<u32>,
 }
 
 #[apply(params)]

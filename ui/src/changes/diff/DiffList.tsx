@@ -70,7 +70,7 @@ export function DiffList({ files, comments, split, wanted, ...subject }: Props) 
     count: parts.length,
     getItemKey: useCallback((index: number) => parts[index]!.key, [parts]),
     estimateSize: (index) => heightOf(parts[index]!),
-    overscan: 2,
+    overscan: 1,
   });
   const inView = list.getVirtualItems();
 

@@ -4,6 +4,9 @@ import type { ChangedFile, Problem, SessionKey } from "../../api/generated";
 import { toBlocks, type Block } from "./blocks";
 
 const WHOLE_FILE = 1 << 24;
+/** A diff of more lines has its start fetched and drawn first. */
+const LONG_DIFF = 2000;
+const FIRST_LINES = 200;
 
 interface Entry {
   patch?: string;
@@ -22,9 +25,18 @@ export function usePatches(sessionKey: SessionKey) {
     const missing = wanted.filter((file) => !entries.has(nameOf(file, whole)));
     if (missing.length === 0) return;
     for (const file of missing) entries.set(nameOf(file, whole), {});
+    if (missing.some(({ added, removed }) => added + removed > LONG_DIFF)) {
+      await load(missing, whole, FIRST_LINES);
+      await new Promise(requestAnimationFrame);
+    }
+    await load(missing, whole);
+  }
+
+  async function load(missing: ChangedFile[], whole: boolean, firstLines?: number) {
     const files = missing.map(({ before, after }) => ({ before, after }));
+    const context = whole ? WHOLE_FILE : undefined;
     try {
-      const { patches } = await call("changes.patches", { sessionKey, files, context: whole ? WHOLE_FILE : undefined });
+      const { patches } = await call("changes.patches", { sessionKey, files, context, firstLines });
       missing.forEach((file, at) =>
         at < patches.length
           ? entries.set(nameOf(file, whole), { patch: patches[at] })

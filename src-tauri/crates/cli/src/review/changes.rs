@@ -51,8 +51,11 @@ impl Cli {
                 Sides { before: side(&file.before), after: side(&file.after) }
             };
             let files = rest.iter().take(PATCHES_A_CALL).map(sides).collect();
-            let patches =
-                self.engine.call(ChangesPatches { session_key: key.clone(), files, context: None }).await?.patches;
+            let patches = self
+                .engine
+                .call(ChangesPatches { session_key: key.clone(), files, context: None, first_lines: None })
+                .await?
+                .patches;
             rest.iter().zip(&patches).for_each(|(file, patch)| output::say(&(header(file) + patch)));
             rest = &rest[patches.len()..];
         }

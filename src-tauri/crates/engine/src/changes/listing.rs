@@ -76,12 +76,17 @@ impl Handle<ChangesList> for Call {
 }
 
 impl Handle<ChangesPatches> for Call {
-    async fn handle(&self, ChangesPatches { session_key, files, context }: ChangesPatches) -> ApiResult<Patches> {
+    async fn handle(&self, params: ChangesPatches) -> ApiResult<Patches> {
+        let ChangesPatches { session_key, files, context, first_lines } = params;
         if files.len() > MOST_PATCHES {
             return Err(ApiError::new(Code::LimitExceeded, format!("One call gives at most {MOST_PATCHES} patches."))
                 .next_step("Ask for the rest in another."));
         }
-        Ok(Patches { patches: self.engine.subject(&session_key).await?.0.recorder.patches(files, context).await? })
+        let mut patches = self.engine.subject(&session_key).await?.0.recorder.patches(files, context).await?;
+        if let Some(lines) = first_lines {
+            patches.iter_mut().for_each(|patch| *patch = patch.split_inclusive('\n').take(lines as usize).collect());
+        }
+        Ok(Patches { patches })
     }
 }
 

@@ -80,6 +80,10 @@ fn measure(own: &git2::Repository, mut file: ChangedFile) -> Result<ChangedFile>
             let extension = file.path.rsplit('.').next().unwrap_or_default().to_lowercase();
             file.content = if IMAGES.contains(&extension.as_str()) { Content::Image } else { Content::Binary };
         }
+        [Ok(before), Ok(after)] if before.is_empty() || after.is_empty() => {
+            [file.removed, file.added] =
+                [before, after].map(|side| side.split_inclusive(|byte| *byte == b'\n').count() as u32);
+        }
         [Ok(before), Ok(after)] => {
             let (_, added, removed) = patch(&before, &after, CONTEXT)?.line_stats()?;
             (file.added, file.removed) = (added as u32, removed as u32);

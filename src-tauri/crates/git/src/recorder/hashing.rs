@@ -8,6 +8,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use git2::{FileMode, Oid};
 
 use super::Recorder;
+use super::batch::Batch;
 use crate::{Result, platform};
 
 const MOST_REMEMBERED: usize = 50_000;
@@ -31,17 +32,10 @@ struct Remembered {
 
 static REMEMBERED: LazyLock<Mutex<HashMap<PathBuf, Remembered>>> = LazyLock::new(Mutex::default);
 
-/// A power cut can leave an object's file empty, and git would take it for the object.
-fn is_stored(recorder: &Recorder, id: Oid) -> bool {
-    let hex = id.to_string();
-    let file = recorder.folder.join("objects").join(&hex[..2]).join(&hex[2..]);
-    file.metadata().is_ok_and(|found| found.len() > 0 || std::fs::remove_file(&file).is_err())
-}
-
 /// Nothing for a file that cannot be read.
 pub(super) fn hash(
     recorder: &Recorder,
-    alone: &git2::Repository,
+    batch: &mut Batch,
     path: &Path,
     mode: Option<FileMode>,
     found: &Metadata,
@@ -56,7 +50,7 @@ pub(super) fn hash(
     let hashed = |id, has_crlf| Some(Hashed { path: path.to_owned(), mode, exact: id, converted: id, has_crlf });
     let known =
         remembered().get(&file).filter(|known| known.changed_at == changed_at).map(|known| (known.id, known.has_crlf));
-    if let Some((id, has_crlf)) = known.filter(|(id, _)| is_stored(recorder, *id)) {
+    if let Some((id, has_crlf)) = known.filter(|(id, _)| batch.is_stored(*id)) {
         return Ok(hashed(id, has_crlf));
     }
     let settled = coppice_api::now() - changed_at / 1_000_000 > SETTLED_MILLIS;
@@ -65,11 +59,8 @@ pub(super) fn hash(
         false => std::fs::read(&file),
     };
     let Ok(content) = content else { return Ok(None) };
-    let id = alone.blob(&content)?;
-    if !is_stored(recorder, id) {
-        recorder.open_alone()?.blob(&content)?;
-    }
     let has_crlf = found.is_file() && content.contains(&b'\r') && !content.contains(&0);
+    let id = batch.add(content)?;
     if settled {
         let mut remembered = remembered();
         if remembered.len() >= MOST_REMEMBERED {

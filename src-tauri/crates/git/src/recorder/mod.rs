@@ -3,6 +3,7 @@
 //! The objects go into a repository of the recorder's own, which borrows the checkout's. So the checkout's gains no
 //! untracked secret, its index and branch stay as they are, and its agent never meets a lock.
 
+mod batch;
 mod collide;
 mod compare;
 mod hashing;

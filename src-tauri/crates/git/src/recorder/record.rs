@@ -9,6 +9,7 @@ use git2::build::TreeUpdateBuilder;
 use git2::{FileMode, Oid};
 use sha2::{Digest, Sha256};
 
+use super::batch::Batch;
 use super::hashing::{self, Hashed};
 use super::{LARGEST_FILE, Recorder, entry, id, tree};
 use crate::command::{Run, fields};
@@ -157,11 +158,12 @@ impl Recorder {
             return Ok(Vec::new());
         }
         let shares = in_shares(&wanted, |share| {
-            let alone = self.open_alone()?;
-            share
+            let mut batch = Batch::new(self)?;
+            let hashed = share
                 .iter()
-                .map(|(path, mode, found)| hashing::hash(self, &alone, path, *mode, found))
-                .collect::<Result<Vec<_>>>()
+                .map(|(path, mode, found)| hashing::hash(self, &mut batch, path, *mode, found))
+                .collect::<Result<Vec<_>>>()?;
+            batch.write().map(|()| hashed)
         })?;
         let (mut files, head) = (Vec::new(), baseline(own, status.head.as_deref())?);
         for ((path, ..), hashed) in wanted.into_iter().zip(shares.into_iter().flatten()) {
