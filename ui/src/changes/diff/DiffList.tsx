@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ChangedFile, Comment, SessionKey } from "../../api/generated";
 import { Failed } from "../../components/Placeholder";
 import { toggled } from "../../components/toggled";
@@ -74,7 +74,8 @@ export function DiffList({ files, comments, split, wanted, ...subject }: Props) 
   });
   const inView = list.getVirtualItems();
 
-  useEffect(() => {
+  // Before the paint, so that the engine works meanwhile.
+  useLayoutEffect(() => {
     const pending = inView.map(({ index }) => parts[index]!).filter(({ kind }) => kind === "pending");
     for (const [all, some] of Map.groupBy(pending, ({ file }) => whole.has(file.path)))
       void patches.fetch(
