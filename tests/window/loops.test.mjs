@@ -82,6 +82,7 @@ test("a loop from the new-session box is checked and verified, and its history o
   await app.waitForText("draft", labelled("Changes to notes.txt"));
 
   await app.click({ css: ITERATIONS, text: "Rejected" });
+  await app.waitForText("It has <b>no test</b>", "dialog [aria-label^=Verdict]");
   await app.click(button("Transcript", "dialog"));
   await app.waitForText("Second try", `dialog ${AGENT_SAYS}`);
   assert.doesNotMatch((await app.texts("dialog [role=log]"))[0], /First try|Third try/);
