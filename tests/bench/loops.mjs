@@ -1,6 +1,5 @@
 // One iteration with no settle window: from the engine's sending of one message to its sending of the next.
-import { setTimeout as pause } from "node:timers/promises";
-import { repositoryOf } from "./frame/repository.mjs";
+import { repositoryOf, settleIndexes } from "./frame/repository.mjs";
 import { median, medianTimes } from "./frame/timing.mjs";
 
 /** Each figure is the median of this many iterations. */
@@ -32,9 +31,7 @@ async function iterate(bench, files, maxIterations) {
   const cwd = repositoryOf(sandbox, files);
   const engine = await bench.serve(sandbox);
   const { key, entry } = await engine.call("sessions.create", { agentId: "writer", cwd });
-  // Git reads again every file that was written in the same second as the index, until the index is written later.
-  await pause(2000);
-  sandbox.git(entry.spawnedCwd, "status");
+  await settleIndexes(sandbox, [entry.spawnedCwd]);
   const [status] = await medianTimes(SPAN, () => sandbox.git(entry.spawnedCwd, "status"));
 
   const sentAt = [];

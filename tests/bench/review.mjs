@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { repositoryOf } from "./frame/repository.mjs";
+import { repositoryOf, settleIndexes } from "./frame/repository.mjs";
 import { runTurn } from "./frame/sessions.mjs";
 import { medians, time } from "./frame/timing.mjs";
 
@@ -20,9 +20,7 @@ async function checkpoints(bench) {
   bench.addForgetfulAgent(sandbox, "quiet", "@@say Noted");
   const [cwd, engine] = [repositoryOf(sandbox, 20_000), await bench.serve(sandbox)];
   const { key, entry } = await engine.call("sessions.create", { agentId: "quiet", cwd });
-  // Git reads again every file that was written in the same second as the index, until the index is written later.
-  await pause(2000);
-  sandbox.git(entry.spawnedCwd, "status");
+  await settleIndexes(sandbox, [entry.spawnedCwd]);
   const turn = (edit) => async (round) => {
     await pause(REST_MS);
     if (edit) appendFileSync(join(entry.spawnedCwd, `src/${round}/${round * 100}.txt`), "More\n");
@@ -47,8 +45,7 @@ async function collisions(bench) {
   const [repoRoot, engine] = [repositoryOf(sandbox, 2000), await bench.serve(sandbox)];
   const folders = [];
   while (folders.length < WORKTREES) folders.push((await engine.call("worktrees.create", { repoRoot })).path);
-  await pause(2000);
-  for (const folder of folders) sandbox.git(folder, "status");
+  await settleIndexes(sandbox, folders);
   function edit(folder, line) {
     const file = join(folder, "src/0/0.txt");
     writeFileSync(file, readFileSync(file, "utf8").split("\n").with(line, `${performance.now()}`).join("\n"));

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setTimeout as pause } from "node:timers/promises";
 
 /** Files of about 4 KB, a hundred to a folder. */
 function sourceFiles(count) {
@@ -16,4 +17,10 @@ export function repositoryOf(sandbox, count) {
   const root = sandbox.repository("project", sourceFiles(count));
   sandbox.git(root, "gc", "--quiet");
   return root;
+}
+
+/** Git reads again every file that was written in the same second as the index, until the index is written later. */
+export async function settleIndexes(sandbox, folders) {
+  await pause(2000);
+  for (const folder of folders) sandbox.git(folder, "status");
 }
